@@ -1,0 +1,124 @@
+use hypso_tilecover::glam::{DVec2, DVec3};
+use hypso_tilecover::{HeightRange, Ray, WorldTile};
+
+use crate::traverse::cells_along;
+
+/// The drawn ground of one leaf: a regular grid whose cells split from north-west to south-east.
+#[derive(Clone, Debug)]
+pub struct Patch {
+    pub(super) tile: WorldTile,
+    pub(super) slot: usize,
+    pub(super) cells: u32,
+    pub(super) edge_steps: [u32; 4],
+    pub(super) heights_m: Vec<f32>,
+    pub(super) range: HeightRange,
+    pub(super) fingerprint: u64,
+}
+
+impl Patch {
+    /// The leaf.
+    pub fn tile(&self) -> WorldTile {
+        self.tile
+    }
+
+    /// A number below the most leaves there have been, which stays while the leaf does. It suits a
+    /// layer of a texture array.
+    pub fn slot(&self) -> usize {
+        self.slot
+    }
+
+    /// The cells along a side.
+    pub fn cells(&self) -> u32 {
+        self.cells
+    }
+
+    /// See [`Stitch::edge_steps`](hypso_tilecover::Stitch::edge_steps).
+    pub fn edge_steps(&self) -> [u32; 4] {
+        self.edge_steps
+    }
+
+    /// The heights of the `cells + 1` squared nodes, row by row, before exaggeration.
+    ///
+    /// NaN marks unknown ground, whose triangles are not drawn.
+    pub fn heights_m(&self) -> &[f32] {
+        &self.heights_m
+    }
+
+    /// The range of [`heights_m`](Self::heights_m).
+    pub fn range(&self) -> HeightRange {
+        self.range
+    }
+
+    /// A number that changes when [`heights_m`](Self::heights_m) does: the cue to upload them.
+    pub fn fingerprint(&self) -> u64 {
+        self.fingerprint
+    }
+
+    /// Where the vertex at a column and row is drawn: on a coarsened edge, at the owner's node.
+    pub fn collapsed(&self, [x, y]: [u32; 2]) -> [u32; 2] {
+        let [west, north, east, south] = self.edge_steps;
+        let step = |at: u32, first: u32, last: u32| match at {
+            0 => first,
+            _ if at == self.cells => last,
+            _ => 1,
+        };
+        [x - x % step(y, north, south), y - y % step(x, west, east)]
+    }
+
+    /// The first parameter within `span` at which `ray` meets a triangle.
+    pub(super) fn cast_ray(&self, ray: Ray, span: [f64; 2], exaggeration: f32) -> Option<f64> {
+        let (rect, margin_m) = (self.tile.rect(), 0.01);
+        let over = ray.clip(&rect, span)?;
+        let over = ray.clip_heights(self.range.scaled(exaggeration).padded(margin_m), over)?;
+
+        let cells_per_unit = f64::from(self.cells) / self.tile.id.width();
+        let scale = DVec3::new(cells_per_unit, cells_per_unit, 1.0);
+        let origin = (ray.origin - rect.min.extend(0.0)) * scale;
+        let ray = Ray { origin, direction: ray.direction * scale };
+        cells_along(ray, over, [0; 2], [i64::from(self.cells) - 1; 2]).find_map(|(cell, part)| {
+            let lowest_m = ray.at(part[0]).z.min(ray.at(part[1]).z) - f64::from(margin_m);
+            let reach = part[1] + 1e-9 * (1.0 + part[1]);
+            let mut first_t = f64::INFINITY;
+            self.for_cells_over(cell.map(|index| index as u32), |[x, y]| {
+                let [nw, ne, sw, se] = [[x, y], [x + 1, y], [x, y + 1], [x + 1, y + 1]]
+                    .map(|node| self.vertex(node, exaggeration));
+                if nw.z.max(ne.z).max(sw.z.max(se.z)) >= lowest_m {
+                    let hits = [meet_triangle(ray, nw, ne, se), meet_triangle(ray, nw, se, sw)];
+                    let ahead = hits.into_iter().flatten().filter(|&t| t >= span[0]);
+                    first_t = ahead.fold(first_t, f64::min);
+                }
+            });
+            // A long triangle of an edge may be met over a later cell, behind something nearer.
+            (first_t <= reach).then_some(first_t)
+        })
+    }
+
+    fn vertex(&self, node @ [x, y]: [u32; 2], exaggeration: f32) -> DVec3 {
+        let height_m = self.heights_m[(y * (self.cells + 1) + x) as usize] * exaggeration;
+        DVec2::from(self.collapsed(node).map(f64::from)).extend(height_m.into())
+    }
+
+    /// Visits each cell whose triangles can lie over `cell`: along a coarsened edge they fan out.
+    fn for_cells_over(&self, cell @ [x, y]: [u32; 2], mut visit: impl FnMut([u32; 2])) {
+        let ([west, north, east, south], last) = (self.edge_steps, self.cells - 1);
+        visit(cell);
+        if y == 0 || y == last {
+            let step = if y == 0 { north } else { south };
+            (x + 1..(x + 1).next_multiple_of(step)).for_each(|x| visit([x, y]));
+        }
+        if x == 0 || x == last {
+            let step = if x == 0 { west } else { east };
+            (y + 1..(y + 1).next_multiple_of(step)).for_each(|y| visit([x, y]));
+        }
+    }
+}
+
+/// Möller and Trumbore's test, a hair generous so that no ray slips between two triangles.
+fn meet_triangle(ray: Ray, a: DVec3, b: DVec3, c: DVec3) -> Option<f64> {
+    const SLACK: f64 = 1e-9;
+    let (ab, ac, from_a) = (b - a, c - a, ray.origin - a);
+    let (p, q) = (ray.direction.cross(ac), from_a.cross(ab));
+    let scale = ab.dot(p).recip();
+    let (u, v) = (from_a.dot(p) * scale, ray.direction.dot(q) * scale);
+    (u >= -SLACK && v >= -SLACK && u + v <= 1.0 + SLACK).then(|| ac.dot(q) * scale)
+}

@@ -1,0 +1,140 @@
+use hypso_tilecover::glam::DVec2;
+use hypso_tilecover::{Rect, TileId, metres_per_unit};
+
+use crate::border::Bordered;
+use crate::raster::{Filter, Lattice, Raster};
+
+/// The samples read beyond a leaf: two for cubic interpolation, and one for the slope there.
+pub(crate) const MARGIN_PX: usize = 3;
+
+/// The DEM samples under one leaf, ready to be resampled to its texels or its mesh.
+///
+/// Every result runs row by row from the leaf's north-west corner.
+#[derive(Clone, Debug)]
+pub struct Window {
+    heights_m: Raster,
+    /// The world position of the raster's north-west corner.
+    origin: DVec2,
+    /// The side of one sample in world units.
+    pixel: f64,
+    leaf: TileId,
+}
+
+impl Window {
+    pub(crate) fn read(leaf: TileId, data: &Bordered, clip: Option<Rect>) -> Self {
+        let (tile, grid) = (data.own.tile, &data.own.grid);
+        let grid_side = grid.side() as usize;
+        let corner_px = (leaf.rect_in(tile).min * grid_side as f64).floor();
+        let inner = (grid_side >> (leaf.z() - tile.z())).max(1);
+        let side = inner + 2 * MARGIN_PX;
+        let [left, top] = corner_px.to_array().map(|px| px as i64 - MARGIN_PX as i64);
+
+        let mut samples = Vec::with_capacity(side * side);
+        for y in top..top + side as i64 {
+            let mut x = left;
+            if (0..grid_side as i64).contains(&y) && !grid.pyramid.has_voids {
+                samples.extend((left..0).map(|x| data.sample_m([x, y])));
+                x = (left + side as i64).min(grid_side as i64);
+                let row = &grid.heights_m()[y as usize * grid_side..];
+                samples.extend_from_slice(&row[left.max(0) as usize..x as usize]);
+            }
+            samples.extend((x..left + side as i64).map(|x| data.sample_m([x, y])));
+        }
+        let mut heights_m = Raster { side, samples };
+        extrapolate_outside(&mut heights_m, [-left, -top], grid_side as i64);
+
+        let pixel = tile.width() / grid_side as f64;
+        let origin = tile.rect().min + DVec2::new(left as f64, top as f64) * pixel;
+        if let Some(bounds) = clip {
+            for (y, row) in heights_m.samples.chunks_exact_mut(side).enumerate() {
+                for (x, height_m) in row.iter_mut().enumerate() {
+                    let at = origin + (DVec2::new(x as f64, y as f64) + 0.5) * pixel;
+                    *height_m = if bounds.contains_wrapped(at) { *height_m } else { f32::NAN };
+                }
+            }
+        }
+        Self { heights_m, origin, pixel, leaf }
+    }
+
+    /// The true heights at the centres of `side` squared texels, interpolated. NaN where unknown.
+    pub fn heights_m(&self, side: u32) -> Vec<f32> {
+        let texels = self.texels(side);
+        self.heights_m.resample(texels, Filter::Box { radius_px: 0.5 * texels.step_px }).samples
+    }
+
+    /// Like [`heights_m`](Self::heights_m), with each texel taking the sample that it lies in.
+    pub fn nearest_heights_m(&self, side: u32) -> Vec<f32> {
+        self.heights_m.resample(self.texels(side), Filter::Nearest).samples
+    }
+
+    /// The rise per metre towards the east, and towards the south, at `side` squared texels.
+    ///
+    /// It is Horn's 3x3 difference over true metres, so it is right at every zoom and latitude.
+    /// Beside unknown ground it is 0, which leaves the end of the data unshaded.
+    pub fn slopes(&self, side: u32) -> [Vec<f32>; 2] {
+        let Raster { side: width, samples } = &self.heights_m;
+        let inner = width - 2;
+        let [mut east, mut south] = [(); 2].map(|()| Vec::with_capacity(inner * inner));
+        for y in 0..inner {
+            let world_y = self.origin.y + (y as f64 + 1.5) * self.pixel;
+            let per_m = (0.125 / (self.pixel * metres_per_unit(world_y))) as f32;
+            let known = |rise_m: f32| if rise_m.is_nan() { 0.0 } else { rise_m * per_m };
+            let at = |dx: usize, dy: usize| &samples[(y + dy) * width + dx..][..inner];
+            let [nw, n, ne, w, e] = [at(0, 0), at(1, 0), at(2, 0), at(0, 1), at(2, 1)];
+            let [sw, s, se] = [at(0, 2), at(1, 2), at(2, 2)];
+            east.extend(
+                (0..inner).map(|x| known(ne[x] - nw[x] + 2.0 * (e[x] - w[x]) + se[x] - sw[x])),
+            );
+            south.extend(
+                (0..inner).map(|x| known(sw[x] - nw[x] + 2.0 * (s[x] - n[x]) + se[x] - ne[x])),
+            );
+        }
+
+        let texels = self.texels(side);
+        let texels = Lattice { first_px: texels.first_px.map(|px| px - 1.0), ..texels };
+        let filter = match texels.step_px {
+            ..1.0 => Filter::Cubic,
+            step_px => Filter::Box { radius_px: 0.5 * step_px },
+        };
+        [east, south]
+            .map(|samples| Raster { side: inner, samples }.resample(texels, filter).samples)
+    }
+
+    /// The heights at the corners of `cells` squared cells, each the mean over two cells.
+    pub(crate) fn nodes_m(&self, cells: u32) -> Raster {
+        let step_px = self.leaf.width() / self.pixel / f64::from(cells);
+        let nodes = Lattice { first_px: self.corner_px(), step_px, count: cells as usize + 1 };
+        self.heights_m.resample(nodes, Filter::Box { radius_px: step_px })
+    }
+
+    fn corner_px(&self) -> [f64; 2] {
+        ((self.leaf.rect().min - self.origin) / self.pixel).to_array()
+    }
+
+    fn texels(&self, side: u32) -> Lattice {
+        let side = side.max(1);
+        let step_px = self.leaf.width() / self.pixel / f64::from(side);
+        let first_px = self.corner_px().map(|px| px + 0.5 * step_px);
+        Lattice { first_px, step_px, count: side as usize }
+    }
+}
+
+/// Fills what no neighbour gave by mirroring the ground through the edge, which keeps its slope.
+/// The grid's first sample is at `grid_start` in the raster.
+fn extrapolate_outside(raster: &mut Raster, grid_start: [i64; 2], grid_side: i64) {
+    let side = raster.side as i64;
+    for (start, stride, line_stride) in [(grid_start[0], 1, side), (grid_start[1], side, 1)] {
+        let (first, last) = (start.max(0), (start + grid_side).min(side) - 1);
+        for outside in (0..first).chain(last + 1..side) {
+            let edge = outside.clamp(first, last);
+            let mirrored = (2 * edge - outside).clamp(first, last);
+            for line in 0..side {
+                let [to, edge, mirrored] =
+                    [outside, edge, mirrored].map(|i| (line * line_stride + i * stride) as usize);
+                if raster.samples[to].is_nan() {
+                    raster.samples[to] = 2.0 * raster.samples[edge] - raster.samples[mirrored];
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,99 @@
+use std::time::Duration;
+
+use hypso_render::{Gpu, RendererOptions};
+
+use crate::Error;
+
+/// A graphics device, for a program that has none of its own.
+///
+/// `WGPU_BACKEND` (`vulkan`, `gl`, `metal` or `dx12`) picks the backend.
+#[derive(Clone, Debug)]
+pub struct Device {
+    /// The adapter.
+    pub adapter: wgpu::Adapter,
+    /// The device.
+    pub device: wgpu::Device,
+    /// Its queue.
+    pub queue: wgpu::Queue,
+}
+
+/// What a picture is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Quality {
+    /// Smooth motion. A software rasteriser goes without multisampling and anisotropic filtering.
+    Interactive,
+    /// The best picture, on any adapter.
+    Still,
+}
+
+impl Device {
+    /// Opens the best adapter, with no window.
+    pub fn headless() -> Result<Self, Error> {
+        let on = |backends: wgpu::Backends| {
+            let descriptor = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
+            Self::open(
+                &wgpu::Instance::new(wgpu::InstanceDescriptor { backends, ..descriptor }),
+                None,
+            )
+        };
+        // Merely starting OpenGL takes time and memory, so it is the second choice.
+        match wgpu::Backends::from_env() {
+            Some(backends) => on(backends),
+            None => on(wgpu::Backends::PRIMARY).or_else(|_| on(wgpu::Backends::all())),
+        }
+    }
+
+    /// Opens the best adapter of `instance` that can draw to `surface`.
+    pub fn open(
+        instance: &wgpu::Instance,
+        surface: Option<&wgpu::Surface<'_>>,
+    ) -> Result<Self, Error> {
+        let options = wgpu::RequestAdapterOptions {
+            power_preference: wgpu::PowerPreference::from_env()
+                .unwrap_or(wgpu::PowerPreference::HighPerformance),
+            compatible_surface: surface,
+            ..Default::default()
+        };
+        let adapter = pollster::block_on(instance.request_adapter(&options))
+            .map_err(|cause| Error::NoAdapter(cause.to_string()))?;
+        let descriptor = wgpu::DeviceDescriptor {
+            required_limits: adapter.limits(),
+            memory_hints: wgpu::MemoryHints::MemoryUsage,
+            ..Default::default()
+        };
+        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
+            .map_err(|cause| Error::Gpu(cause.to_string()))?;
+        Ok(Self { adapter, device, queue })
+    }
+
+    /// The device and queue, as `hypso-render` takes them.
+    pub fn gpu(&self) -> Gpu<'_> {
+        Gpu { device: &self.device, queue: &self.queue }
+    }
+
+    /// The adapter's name and backend.
+    pub fn name(&self) -> String {
+        let info = self.adapter.get_info();
+        format!("{} on {:?}", info.name, info.backend)
+    }
+
+    /// The options for drawing to `color_format` at `quality`.
+    pub fn options(&self, color_format: wgpu::TextureFormat, quality: Quality) -> RendererOptions {
+        let fine = quality == Quality::Still || !self.is_software();
+        RendererOptions {
+            color_format,
+            depth_format: wgpu::TextureFormat::Depth32Float,
+            sample_count: if fine { 4 } else { 1 },
+            anisotropy: if fine { 16 } else { 1 },
+        }
+    }
+
+    /// About how long this adapter takes to bake a page.
+    pub fn bake_cost(&self) -> Duration {
+        Duration::from_micros(if self.is_software() { 3_000 } else { 500 })
+    }
+
+    fn is_software(&self) -> bool {
+        self.adapter.get_info().device_type == wgpu::DeviceType::Cpu
+    }
+}

@@ -1,0 +1,35 @@
+//! An example map engine on hypso's crates: a MapLibre style in, frames out.
+//!
+//! A [`Map`] loads tiles and plans frames with no GPU. A [`MapRenderer`] draws its frames into any
+//! wgpu pass, and [`Offscreen`] is a target for pictures.
+//!
+//! ```
+//! use hypso_map::{Map, Style, Viewport};
+//!
+//! let mut map = Map::new(Style::sample(), Viewport::new(320, 180, 1.0)?)?;
+//! map.load(|_progress| {})?;
+//! let ground = map.pick([160.0, 90.0]).expect("the middle of the picture is ground");
+//! assert!((ground.place.lat_deg - map.camera().orbit().center.lat_deg).abs() < 0.001);
+//! assert_eq!(map.pick([160.0, 0.0]), None);
+//! # Ok::<(), hypso_map::Error>(())
+//! ```
+
+mod device;
+mod error;
+mod framing;
+mod map;
+mod offscreen;
+mod renderer;
+mod sources;
+mod targets;
+
+pub use device::{Device, Quality};
+pub use error::Error;
+pub use hypso_render::camera::{Camera, Orbit, Viewport};
+pub use hypso_render::tilecover::LonLat;
+pub use hypso_style::Style;
+pub use map::{Ground, Map};
+pub use offscreen::{FrameReport, Offscreen};
+pub use renderer::MapRenderer;
+pub use targets::Targets;
+pub use {hypso_render as render, hypso_source as source, wgpu};

@@ -1,0 +1,145 @@
+//! Sets of tiles, as bytes.
+
+mod folder;
+mod template;
+mod tile_json;
+
+use hypso_tilecover::TileId;
+
+use crate::{Error, Location};
+use template::Templates;
+pub use tile_json::TileJson;
+
+/// Where a set of tiles is, and what its user says of it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct SourceSpec {
+    /// The file that names it, against which relative references resolve.
+    pub base: Location,
+    /// TileJSON, a template or a folder. Without it, `overrides` must hold templates.
+    pub url: Option<String>,
+    /// Keys that win over the source's own.
+    pub overrides: TileJson,
+    /// Keys for where the source says nothing.
+    pub defaults: TileJson,
+}
+
+impl SourceSpec {
+    /// The source that a user typed.
+    pub fn new(url: &str) -> Self {
+        let base = Location::from(std::path::Path::new(""));
+        Self {
+            base,
+            url: Some(url.to_owned()),
+            overrides: TileJson::default(),
+            defaults: TileJson::default(),
+        }
+    }
+}
+
+/// Something that holds tiles.
+trait Archive: Send + Sync {
+    /// `None` if the tile does not exist.
+    fn read(&self, tile: TileId) -> Result<Option<Vec<u8>>, Error>;
+    /// What to call `tile` in a message.
+    fn name_of(&self, tile: TileId) -> String;
+    fn is_remote(&self) -> bool;
+}
+
+/// An open set of tiles of any kind.
+pub struct TileSet {
+    archive: Box<dyn Archive>,
+    name: String,
+    keys: TileJson,
+    /// A tile that is known to exist.
+    specimen: Option<TileId>,
+}
+
+impl TileSet {
+    /// Opens the source, and reads its description.
+    pub fn open(spec: &SourceSpec) -> Result<Self, Error> {
+        let (mut base, mut own, mut specimen) = (spec.base.clone(), TileJson::default(), None);
+        let mut name = spec.base.to_string();
+        if let Some(url) = &spec.url {
+            let location = spec.base.join(url)?;
+            name = location.to_string();
+            let folder = location.path().filter(|path| path.is_dir());
+            let described =
+                folder.map(|folder| folder.join("tiles.json")).filter(|path| path.is_file());
+            if let Some(path) = described {
+                base = Location::from(path.as_path());
+                own = base.read_json("TileJSON")?;
+            } else if let Some(folder) = folder {
+                let template = folder::template_of(folder)
+                    .ok_or_else(|| Error::new(&name, "the folder holds no z/x/y tiles"))?;
+                (base, own.tiles) = (Location::parse("")?, Some(vec![template]));
+            } else if url.contains('{') {
+                own.tiles = Some(vec![url.clone()]);
+            } else {
+                own = location.read_json("TileJSON")?;
+                base = location;
+            }
+        }
+        if spec.overrides.tiles.is_some() {
+            base = spec.base.clone();
+        }
+
+        let mut keys = spec.overrides.clone().or(own).or(spec.defaults.clone());
+        let templates = keys.tiles.clone().filter(|templates| !templates.is_empty());
+        let templates = templates.ok_or_else(|| Error::new(&name, "it names no `tiles`"))?;
+        let first = base.join(&templates[0])?;
+        if spec.url.is_none() {
+            name = first.to_string();
+        }
+        if let Some(template) = first
+            .path()
+            .filter(|_| keys.maxzoom.is_none() && !keys.is_tms() && templates[0].contains("{z}"))
+        {
+            let (found, tile) =
+                folder::survey(template).ok_or_else(|| Error::new(&first, "no file matches it"))?;
+            (keys, specimen) = (keys.or(found), Some(tile));
+        }
+        keys.check().map_err(|cause| Error::new(&name, cause))?;
+        let archive = Box::new(Templates { base, templates, is_tms: keys.is_tms() });
+        Ok(Self { archive, name, keys, specimen })
+    }
+
+    /// What to call it in a message.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// What to call one of its tiles in a message.
+    pub fn name_of(&self, tile: TileId) -> String {
+        self.archive.name_of(tile)
+    }
+
+    /// Its description, with the user's overrides.
+    pub fn keys(&self) -> &TileJson {
+        &self.keys
+    }
+
+    /// Whether its tiles come over a network.
+    pub fn is_remote(&self) -> bool {
+        self.archive.is_remote()
+    }
+
+    /// The bytes of `tile`, or `None` if it does not exist.
+    pub fn read(&self, tile: TileId) -> Result<Option<Vec<u8>>, Error> {
+        if !self.keys.zooms().contains(&tile.z())
+            || !self.keys.rect().overlaps_wrapped(&tile.rect())
+        {
+            return Ok(None);
+        }
+        self.archive.read(tile)
+    }
+
+    pub(crate) fn specimen(&self) -> Option<TileId> {
+        self.specimen
+    }
+}
+
+impl std::fmt::Debug for TileSet {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("TileSet").field(&self.name).finish()
+    }
+}

@@ -1,0 +1,103 @@
+use hypso_elevation::Encoding;
+use hypso_tilecover::{MAX_ZOOM, Rect};
+use serde::Deserialize;
+
+/// The keys that TileJSON and a style's source have in common. Each may be left out.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct TileJson {
+    /// URL templates.
+    pub tiles: Option<Vec<String>>,
+    /// The first zoom.
+    pub minzoom: Option<u8>,
+    /// The last zoom.
+    pub maxzoom: Option<u8>,
+    /// West, south, east and north, in degrees.
+    pub bounds: Option<[f64; 4]>,
+    /// Longitude, latitude and zoom of a view worth seeing.
+    pub center: Option<Vec<f64>>,
+    /// `xyz` or `tms`.
+    pub scheme: Option<String>,
+    /// The pixels that a tile spans.
+    pub tile_size: Option<u32>,
+    /// `mapbox`, `terrarium`, `gsi` or `custom`.
+    pub encoding: Option<String>,
+    /// For `custom`: the metres in a step of red.
+    pub red_factor: Option<f32>,
+    /// For `custom`: the metres in a step of green.
+    pub green_factor: Option<f32>,
+    /// For `custom`: the metres in a step of blue.
+    pub blue_factor: Option<f32>,
+    /// For `custom`: the metres to subtract.
+    pub base_shift: Option<f32>,
+    /// The credit, as HTML.
+    pub attribution: Option<String>,
+}
+
+impl TileJson {
+    /// These keys, and those of `other` that they leave out.
+    pub fn or(self, other: Self) -> Self {
+        Self {
+            tiles: self.tiles.or(other.tiles),
+            minzoom: self.minzoom.or(other.minzoom),
+            maxzoom: self.maxzoom.or(other.maxzoom),
+            bounds: self.bounds.or(other.bounds),
+            center: self.center.or(other.center),
+            scheme: self.scheme.or(other.scheme),
+            tile_size: self.tile_size.or(other.tile_size),
+            encoding: self.encoding.or(other.encoding),
+            red_factor: self.red_factor.or(other.red_factor),
+            green_factor: self.green_factor.or(other.green_factor),
+            blue_factor: self.blue_factor.or(other.blue_factor),
+            base_shift: self.base_shift.or(other.base_shift),
+            attribution: self.attribution.or(other.attribution),
+        }
+    }
+
+    /// The zooms, by default 0 to 22.
+    pub fn zooms(&self) -> std::ops::RangeInclusive<u8> {
+        self.minzoom.unwrap_or(0)..=self.maxzoom.unwrap_or(22).min(MAX_ZOOM)
+    }
+
+    /// The bounds, by default the world.
+    pub fn rect(&self) -> Rect {
+        self.bounds.map_or(Rect::WORLD, Rect::from_degrees)
+    }
+
+    /// The DEM encoding, by default Terrain-RGB.
+    pub fn dem_encoding(&self) -> Result<Encoding, String> {
+        match self.encoding.as_deref() {
+            None | Some("mapbox") => Ok(Encoding::Mapbox),
+            Some("terrarium") => Ok(Encoding::Terrarium),
+            Some("gsi") => Ok(Encoding::Gsi),
+            Some("custom") => Ok(Encoding::Custom {
+                factors_m: [self.red_factor, self.green_factor, self.blue_factor]
+                    .map(|factor| factor.unwrap_or(1.0)),
+                base_shift_m: self.base_shift.unwrap_or(0.0),
+            }),
+            Some(other) => {
+                Err(format!("the encoding `{other}` is not mapbox, terrarium, gsi or custom"))
+            }
+        }
+    }
+
+    pub(crate) fn is_tms(&self) -> bool {
+        self.scheme.as_deref() == Some("tms")
+    }
+
+    pub(crate) fn check(&self) -> Result<(), String> {
+        if self.zooms().is_empty() {
+            return Err("`minzoom` is greater than `maxzoom`".into());
+        }
+        if let Some(bounds @ [_, south, _, north]) = self.bounds
+            && (south > north || north > 90.0 || south < -90.0)
+        {
+            return Err(format!("`bounds` is west, south, east and north, but it is {bounds:?}"));
+        }
+        match (self.scheme.as_deref(), self.tile_size) {
+            (_, Some(0)) => Err("`tileSize` is 0".into()),
+            (None | Some("xyz" | "tms"), _) => Ok(()),
+            (Some(other), _) => Err(format!("the scheme `{other}` is not xyz or tms")),
+        }
+    }
+}

@@ -1,0 +1,236 @@
+use std::collections::{BTreeMap, BTreeSet};
+
+use hypso_render::camera::Orbit;
+use hypso_render::tilecover::LonLat;
+use hypso_source::{Error, Location, TileJson};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value as Json};
+
+use crate::values::Properties;
+use crate::{Layer, Source};
+
+/// A MapLibre style that has been checked. An edit that would break it leaves it as it was.
+#[derive(Clone, Debug)]
+pub struct Style {
+    pub(crate) document: Document,
+    layers: Vec<Layer>,
+    sources: BTreeMap<String, Source>,
+    terrain: Option<Terrain>,
+    pub(crate) sky: Option<Properties>,
+    camera: Option<Orbit>,
+    warnings: Vec<String>,
+}
+
+/// A style as it was written, and what is needed to read it.
+#[derive(Clone, Debug)]
+pub(crate) struct Document {
+    pub(crate) json: Json,
+    pub(crate) name: String,
+    pub(crate) base: Location,
+    /// The sources that were added from elsewhere, whose URLs are as a user would type them.
+    pub(crate) typed_sources: BTreeSet<String>,
+    pub(crate) source_defaults: TileJson,
+}
+
+/// A style's `terrain`.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+pub struct Terrain {
+    /// The name of a `raster-dem` source.
+    pub source: String,
+    /// The vertical scale.
+    #[serde(default = "one")]
+    pub exaggeration: f32,
+    /// The height at which ground with no DEM is drawn. With `null`, the ground ends there.
+    #[serde(rename = "hypso:fill-height", default = "sea_level")]
+    pub fill_m: Option<f32>,
+}
+
+fn one() -> f32 {
+    1.0
+}
+
+fn sea_level() -> Option<f32> {
+    Some(0.0)
+}
+
+#[derive(Deserialize)]
+struct StyleJson {
+    version: u32,
+    terrain: Option<Terrain>,
+    sky: Option<Map<String, Json>>,
+    center: Option<Vec<f64>>,
+    zoom: Option<f64>,
+    pitch: Option<f64>,
+    bearing: Option<f64>,
+    roll: Option<f64>,
+}
+
+/// Reads `json` as a `T`. An error says which member is at fault.
+pub(crate) fn from_json<T: DeserializeOwned>(json: &Json) -> Result<T, String> {
+    serde_path_to_error::deserialize(json).map_err(|error| match error.path().iter().len() {
+        0 => error.inner().to_string(),
+        _ => format!("`{}`: {}", error.path(), error.inner()),
+    })
+}
+
+impl Style {
+    /// Reads the style at `location`, against which its relative URLs resolve.
+    pub fn load(location: &Location) -> Result<Self, Error> {
+        Self::named(location.read_json("a style")?, &location.to_string(), location.clone())
+    }
+
+    /// A style whose relative URLs resolve against the working directory.
+    pub fn from_json(json: Json) -> Result<Self, Error> {
+        Self::named(json, "the style", Location::parse("")?)
+    }
+
+    fn named(json: Json, name: &str, base: Location) -> Result<Self, Error> {
+        let (typed_sources, source_defaults) = Default::default();
+        Self::compile(Document {
+            json,
+            name: name.to_owned(),
+            base,
+            typed_sources,
+            source_defaults,
+        })
+    }
+
+    pub(crate) fn compile(document: Document) -> Result<Self, Error> {
+        let name = document.name.clone();
+        let (layers, sources, terrain, sky, camera, warnings) = Default::default();
+        let mut style = Self { document, layers, sources, terrain, sky, camera, warnings };
+        style.read_document().map_err(|cause| Error::new(name, cause))?;
+        Ok(style)
+    }
+
+    fn read_document(&mut self) -> Result<(), String> {
+        let json = &self.document.json;
+        let layers =
+            json["layers"].as_array().ok_or("it is not a style: it has no list of `layers`")?;
+        let raw: StyleJson = from_json(json)?;
+        if raw.version != 8 {
+            return Err(format!("`version` must be 8, but it is {}", raw.version));
+        }
+
+        let (mut unsupported, mut ids) = (BTreeMap::<String, Vec<&str>>::new(), BTreeSet::new());
+        for (index, layer) in layers.iter().enumerate() {
+            let id = layer["id"]
+                .as_str()
+                .ok_or_else(|| format!("layer number {} has no `id`", index + 1))?;
+            let in_layer = |cause| format!("layer `{id}`: {cause}");
+            if !ids.insert(id) {
+                return Err(in_layer("another layer has the same `id`".into()));
+            }
+            let mut leave_out = |what| unsupported.entry(what).or_default().push(id);
+            let Some(layer) = Layer::new(id, layer, &mut leave_out).map_err(in_layer)? else {
+                continue;
+            };
+            if let Some(kind @ ("image" | "video" | "canvas")) =
+                json["sources"][&layer.source]["type"].as_str()
+            {
+                leave_out(format!("the source type `{kind}`"));
+                continue;
+            }
+            if !layer.kind.source_types().is_empty() {
+                let source = self
+                    .document
+                    .source(&layer.source, layer.kind.source_types())
+                    .map_err(in_layer)?;
+                self.sources.insert(layer.source.clone(), source);
+            }
+            self.layers.push(layer);
+        }
+        self.warnings =
+            unsupported.iter().map(|(what, ids)| warning(&self.document.name, what, ids)).collect();
+
+        if let Some(terrain) = &raw.terrain {
+            let source = self
+                .document
+                .source(&terrain.source, &["raster-dem"])
+                .map_err(|cause| format!("`terrain`: {cause}"))?;
+            self.sources.insert(terrain.source.clone(), source);
+            if !(0.0..=1000.0).contains(&terrain.exaggeration) {
+                return Err(format!(
+                    "`terrain`: `exaggeration` must be from 0 to 1000, but it is {}",
+                    terrain.exaggeration
+                ));
+            }
+        }
+        self.sky = raw.sky.as_ref().map(crate::relief::sky_properties).transpose()?;
+        self.camera = raw.camera()?;
+        self.terrain = raw.terrain;
+        Ok(())
+    }
+
+    /// The style as JSON, with any edits.
+    pub fn json(&self) -> &Json {
+        &self.document.json
+    }
+
+    /// The layers that are drawn, from the bottom up.
+    pub fn layers(&self) -> &[Layer] {
+        &self.layers
+    }
+
+    /// The sources that those layers and the terrain read, by name.
+    pub fn sources(&self) -> &BTreeMap<String, Source> {
+        &self.sources
+    }
+
+    /// The terrain. With none, the map is flat.
+    pub fn terrain(&self) -> Option<&Terrain> {
+        self.terrain.as_ref()
+    }
+
+    /// The camera that the style opens with, if it has a `center` or a `zoom`.
+    pub fn camera(&self) -> Option<Orbit> {
+        self.camera
+    }
+
+    /// One line for each layer type or property that the style uses and that is not drawn.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+}
+
+impl Document {
+    fn source(&self, name: &str, types: &[&str]) -> Result<Source, String> {
+        let json =
+            self.json["sources"].get(name).ok_or_else(|| format!("there is no source `{name}`"))?;
+        if !types.iter().any(|kind| json["type"] == *kind) {
+            return Err(format!(
+                "the source `{name}` is of type {}, and not {}",
+                json["type"],
+                types.join(" or ")
+            ));
+        }
+        let here = Location::parse("").map_err(|error| error.to_string())?;
+        let base = if self.typed_sources.contains(name) { &here } else { &self.base };
+        Source::new(json, base, &self.source_defaults)
+            .map_err(|cause| format!("source `{name}`: {cause}"))
+    }
+}
+
+impl StyleJson {
+    fn camera(&self) -> Result<Option<Orbit>, String> {
+        let center = match self.center.as_deref() {
+            None if self.zoom.is_none() => return Ok(None),
+            None => LonLat::default(),
+            Some(&[lon, lat, ..]) => LonLat::new(lon, lat),
+            Some(_) => return Err("`center` needs a longitude and a latitude".into()),
+        };
+        let [zoom, pitch_deg, bearing_deg, roll_deg] =
+            [self.zoom, self.pitch, self.bearing, self.roll].map(Option::unwrap_or_default);
+        let orbit = Orbit { center, zoom, pitch_deg, bearing_deg, roll_deg };
+        orbit.check().map(|()| Some(orbit)).map_err(|error| format!("its camera: {error}"))
+    }
+}
+
+fn warning(style: &str, what: &str, layer_ids: &[&str]) -> String {
+    let others = match layer_ids.len() - 1 {
+        0 => String::new(),
+        count => format!(" and {count} more"),
+    };
+    format!("{style}: {what} is not supported, in layer `{}`{others}", layer_ids[0])
+}

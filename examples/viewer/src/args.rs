@@ -1,0 +1,131 @@
+//! The arguments that commands share.
+
+use anyhow::Result;
+use hypso_map::source::{Dem, Location, Signal, SourceSpec, open_dem};
+use hypso_map::{LonLat, Map, Orbit, Style, Viewport};
+
+use crate::numbers;
+
+/// The command line is at fault, and not the data. It exits with 2.
+#[derive(Debug)]
+pub struct Usage(pub String);
+
+impl std::fmt::Display for Usage {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl std::error::Error for Usage {}
+
+pub fn usage(cause: impl ToString) -> anyhow::Error {
+    Usage(cause.to_string()).into()
+}
+
+#[derive(Clone, Debug, clap::Args)]
+#[command(next_help_heading = "Elevation")]
+pub struct DemArgs {
+    /// TileJSON, or a {z}/{x}/{y} template or folder. It replaces a style's terrain
+    #[arg(long, value_name = "SRC")]
+    dem: Option<String>,
+    /// The encoding, where the source does not say [default: mapbox]
+    #[arg(long, value_parser = ["mapbox", "terrarium", "gsi"])]
+    encoding: Option<String>,
+}
+
+impl DemArgs {
+    /// The elevation alone, or else the built-in sample's.
+    pub fn open(&self) -> Result<Dem> {
+        let mut spec =
+            SourceSpec::new(self.dem.as_deref().unwrap_or(hypso_map::source::sample::DEM_URL));
+        spec.defaults.encoding.clone_from(&self.encoding);
+        Ok(Dem::new(open_dem(&spec)?, &Signal::default()))
+    }
+}
+
+#[derive(Clone, Debug, clap::Args)]
+pub struct MapArgs {
+    /// A MapLibre style [default: relief on --dem, or else the built-in sample]
+    pub style: Option<String>,
+    /// The picture's size in logical pixels
+    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = numbers::size)]
+    size: [u32; 2],
+    /// The picture's pixels in a logical one
+    #[arg(long, value_name = "R", default_value = "1", value_parser = numbers::within(0.1, 16.0))]
+    pixel_ratio: f64,
+    /// The terrain's vertical scale
+    #[arg(long, value_name = "X", allow_negative_numbers = true, value_parser = numbers::within(0.0, 1000.0))]
+    exaggeration: Option<f64>,
+    #[command(flatten)]
+    dem: DemArgs,
+}
+
+impl MapArgs {
+    /// The style, with what the options add to it.
+    pub fn style(&self) -> Result<Style> {
+        let mut style = match (&self.style, &self.dem.dem) {
+            (Some(path), _) => Style::load(&Location::parse(path)?)?,
+            (None, Some(dem)) => Style::relief(dem)?,
+            (None, None) => Style::sample(),
+        };
+        if let (Some(_), Some(dem)) = (&self.style, &self.dem.dem) {
+            style.set_dem(dem)?;
+        }
+        if let Some(encoding) = &self.dem.encoding {
+            style.set_default_encoding(encoding)?;
+        }
+        if let Some(exaggeration) = self.exaggeration {
+            style.set_exaggeration(exaggeration as f32)?;
+        }
+        Ok(style)
+    }
+
+    /// The map, with its default camera. Warnings go to standard error.
+    pub fn open(&self) -> Result<Map> {
+        let [width, height] =
+            self.size.map(|side| (f64::from(side) * self.pixel_ratio).round().max(1.0) as u32);
+        let viewport = Viewport::new(width, height, self.pixel_ratio).map_err(usage)?;
+        let style = self.style()?;
+        style.warnings().iter().for_each(|warning| eprintln!("warning: {warning}"));
+        Ok(Map::new(style, viewport)?)
+    }
+}
+
+#[derive(Clone, Debug, clap::Args)]
+#[command(next_help_heading = "Camera", allow_negative_numbers = true)]
+pub struct CameraArgs {
+    /// The place in the middle of the picture
+    #[arg(long, value_name = "LON,LAT", value_parser = numbers::place)]
+    center: Option<LonLat>,
+    /// From -2 to 24
+    #[arg(long, value_name = "Z", value_parser = numbers::number)]
+    zoom: Option<f64>,
+    /// Degrees from straight down
+    #[arg(long, value_name = "P", value_parser = numbers::number)]
+    pitch: Option<f64>,
+    /// Degrees clockwise from north
+    #[arg(long, value_name = "B", value_parser = numbers::number)]
+    bearing: Option<f64>,
+    /// Degrees about the line of sight
+    #[arg(long, value_name = "R", value_parser = numbers::number)]
+    roll: Option<f64>,
+}
+
+impl CameraArgs {
+    /// Sets what was given, and leaves the rest of the map's default camera.
+    pub fn apply(&self, map: &mut Map) -> Result<()> {
+        let mut default = map.camera().orbit();
+        // With a centre and a zoom, the rest is as MapLibre would have it.
+        if self.center.is_some() && self.zoom.is_some() {
+            default = map.style().camera().unwrap_or_default();
+        }
+        let orbit = Orbit {
+            center: self.center.unwrap_or(default.center),
+            zoom: self.zoom.unwrap_or(default.zoom),
+            pitch_deg: self.pitch.unwrap_or(default.pitch_deg),
+            bearing_deg: self.bearing.unwrap_or(default.bearing_deg),
+            roll_deg: self.roll.unwrap_or(default.roll_deg),
+        };
+        map.jump_to(orbit).map_err(usage)
+    }
+}

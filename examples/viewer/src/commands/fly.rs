@@ -1,0 +1,196 @@
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use anyhow::{Context, Result, ensure};
+use hypso_map::render::FrameStats;
+use hypso_map::source::Location;
+use hypso_map::{Device, LonLat, Map, Offscreen, Orbit, Quality};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::args::MapArgs;
+use crate::output;
+use crate::progress::Progress;
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// The cameras, one a frame: {"frames": [{"center": [lon, lat], "zoom", "pitch", "bearing"}]}
+    #[arg(long, value_name = "FLIGHT.json")]
+    path: PathBuf,
+    /// Fly once from empty caches, and not a second time over loaded tiles
+    #[arg(long, conflicts_with = "settle")]
+    cold: bool,
+    /// Make every frame a settled picture, for a film
+    #[arg(long)]
+    settle: bool,
+    /// Save the frames there, as 0000.png onward
+    #[arg(long, value_name = "DIR")]
+    frames_out: Option<PathBuf>,
+    #[command(flatten)]
+    map: MapArgs,
+}
+
+#[derive(Deserialize)]
+struct Flight {
+    frames: Vec<Shot>,
+}
+
+#[derive(Deserialize)]
+struct Shot {
+    center: [f64; 2],
+    zoom: f64,
+    #[serde(default)]
+    pitch: f64,
+    #[serde(default)]
+    bearing: f64,
+    #[serde(default)]
+    roll: f64,
+}
+
+/// What one frame of the timed pass measured.
+struct Sample {
+    frame_ms: f64,
+    cpu_ms: f64,
+    stats: FrameStats,
+    clearance_m: Option<f64>,
+}
+
+impl Args {
+    pub fn run(self) -> Result<()> {
+        let started = Instant::now();
+        let cameras = read_flight(&self.path)?;
+        let mut map = self.map.open()?;
+        if let Some(folder) = &self.frames_out {
+            std::fs::create_dir_all(folder)
+                .with_context(|| format!("cannot make {}", folder.display()))?;
+        }
+        map.jump_to(cameras[0])?;
+        let mut offscreen = super::start_drawing(
+            &mut map,
+            if self.settle { Quality::Still } else { Quality::Interactive },
+        )?;
+        offscreen.settle(&mut map, |_| {})?;
+        let first_settled_ms = milliseconds(started, Instant::now());
+
+        if !self.cold && !self.settle {
+            let mut progress = Progress::new("loading the flight");
+            for (index, &orbit) in cameras.iter().chain(&cameras[..1]).enumerate() {
+                progress.set(index, cameras.len());
+                map.jump_to(orbit)?;
+                map.load(|_| {})?;
+                offscreen.frame(&mut map, started.elapsed())?;
+            }
+            offscreen.settle(&mut map, |_| {})?;
+        }
+
+        let samples = self.timed_pass(&cameras, &mut map, &mut offscreen, started)?;
+        if let failures @ [_, ..] = &map.failures()[..] {
+            return Err(hypso_map::Error::Tiles(failures.to_vec()).into());
+        }
+        let mut report = report(&samples, &map, offscreen.device());
+        report["mode"] = if self.cold {
+            "cold"
+        } else if self.settle {
+            "settle"
+        } else {
+            "warm"
+        }
+        .into();
+        report["first_settled_ms"] = first_settled_ms.into();
+        Ok(writeln!(std::io::stdout(), "{report}")?)
+    }
+
+    fn timed_pass(
+        &self,
+        cameras: &[Orbit],
+        map: &mut Map,
+        offscreen: &mut Offscreen,
+        started: Instant,
+    ) -> Result<Vec<Sample>> {
+        let (mut samples, mut progress) = (Vec::new(), Progress::new("flying"));
+        for (index, &orbit) in cameras.iter().enumerate() {
+            progress.set(index, cameras.len());
+            let start = Instant::now();
+            map.jump_to(orbit)?;
+            let report = if self.settle {
+                offscreen.settle(map, |_| {})?
+            } else {
+                offscreen.frame(map, start - started)?
+            };
+            samples.push(Sample {
+                frame_ms: milliseconds(start, Instant::now()),
+                cpu_ms: milliseconds(start, report.recorded_at),
+                stats: report.stats,
+                clearance_m: map.camera().clearance_m(),
+            });
+            if let Some(folder) = &self.frames_out {
+                output::save_picture(
+                    offscreen.picture()?,
+                    &folder.join(format!("{index:04}.png")),
+                )?;
+            }
+        }
+        Ok(samples)
+    }
+}
+
+fn read_flight(path: &Path) -> Result<Vec<Orbit>> {
+    let flight: Flight = Location::from(path).read_json("a flight")?;
+    ensure!(!flight.frames.is_empty(), "{}: it has no frames", path.display());
+    let orbit = |(index, shot): (usize, Shot)| {
+        let center = LonLat::new(shot.center[0], shot.center[1]);
+        let orbit = Orbit {
+            center,
+            zoom: shot.zoom,
+            pitch_deg: shot.pitch,
+            bearing_deg: shot.bearing,
+            roll_deg: shot.roll,
+        };
+        orbit.check().map(|()| orbit).with_context(|| format!("{}: frame {index}", path.display()))
+    };
+    flight.frames.into_iter().enumerate().map(orbit).collect()
+}
+
+fn report(samples: &[Sample], map: &Map, device: &Device) -> Value {
+    let summary = |of: fn(&Sample) -> f64| {
+        let mut values: Vec<_> = samples.iter().map(of).collect();
+        values.sort_by(f64::total_cmp);
+        let rank = |share: f64| values[(share * values.len() as f64).ceil() as usize - 1];
+        let mean = values.iter().sum::<f64>() / values.len() as f64;
+        json!({"p50": rank(0.5), "p95": rank(0.95), "p99": rank(0.99), "mean": (mean * 1e3).round() / 1e3, "max": rank(1.0)})
+    };
+    let (dem_loads, dem_distinct) = super::dem_loads(map);
+    json!({
+        "adapter": device.name(),
+        "size": map.camera().viewport().size_px(),
+        "frames": samples.len(),
+        "frame_ms": summary(|sample| sample.frame_ms),
+        "cpu_ms": summary(|sample| sample.cpu_ms),
+        "draws": summary(|sample| sample.stats.draws as f64),
+        "triangles": summary(|sample| sample.stats.triangles as f64),
+        "leaves": summary(|sample| sample.stats.leaves as f64),
+        "bakes": summary(|sample| sample.stats.bakes as f64),
+        "hole_frames": samples.iter().filter(|sample| sample.stats.holes > 0).count(),
+        "min_clearance_m": samples.iter().filter_map(|sample| sample.clearance_m).reduce(f64::min),
+        "dem_loads": dem_loads,
+        "dem_distinct": dem_distinct,
+        "peak_rss_mb": peak_rss_mb(),
+    })
+}
+
+fn milliseconds(from: Instant, to: Instant) -> f64 {
+    (to - from).as_micros() as f64 / 1e3
+}
+
+#[cfg(unix)]
+fn peak_rss_mb() -> Option<f64> {
+    use nix::sys::resource::{UsageWho, getrusage};
+    let units_per_mb = if cfg!(target_vendor = "apple") { 1 << 20 } else { 1 << 10 };
+    Some((getrusage(UsageWho::RUSAGE_SELF).ok()?.max_rss() / units_per_mb) as f64)
+}
+
+#[cfg(not(unix))]
+fn peak_rss_mb() -> Option<f64> {
+    None
+}

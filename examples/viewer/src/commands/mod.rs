@@ -1,0 +1,32 @@
+//! One module for each command.
+
+pub mod fly;
+pub mod height;
+pub mod pick;
+pub mod render;
+
+use anyhow::{Result, anyhow};
+use hypso_map::{Device, Map, Offscreen, Quality};
+
+use crate::progress::Progress;
+
+/// Starts the device while the map's first tiles load.
+fn start_drawing(map: &mut Map, quality: Quality) -> Result<Offscreen> {
+    let starting = std::thread::spawn(move || {
+        Device::headless().map(|device| Offscreen::new(device, quality))
+    });
+    let loaded = map.load(Progress::of_tiles());
+    let offscreen = starting.join().map_err(|_| anyhow!("the graphics driver crashed"))?;
+    Ok(loaded.and(offscreen)?)
+}
+
+/// Metres as every command prints them.
+fn metres(height_m: Option<f64>) -> String {
+    height_m.map_or("unknown".into(), |height_m| format!("{height_m:.2}"))
+}
+
+/// How many DEM tiles a map has decoded, and how many different ones.
+fn dem_loads(map: &Map) -> (usize, usize) {
+    let counts = map.dems().map(|dem| dem.decodes());
+    counts.fold((0, 0), |sum, counts| (sum.0 + counts.0, sum.1 + counts.1))
+}

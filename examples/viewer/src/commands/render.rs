@@ -1,0 +1,68 @@
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+use hypso_map::{FrameReport, LonLat, Map, Offscreen, Quality};
+use serde_json::{Value, json};
+
+use crate::args::{CameraArgs, MapArgs};
+use crate::output;
+use crate::progress::report_absent_tiles;
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// The picture to write: PNG, JPEG or WebP, by its extension
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+    /// Print the camera and what was drawn, as JSON
+    #[arg(long)]
+    stats: bool,
+    #[command(flatten)]
+    map: MapArgs,
+    #[command(flatten)]
+    camera: CameraArgs,
+}
+
+impl Args {
+    pub fn run(self) -> Result<()> {
+        output::picture_format(&self.out)?;
+        let mut map = self.map.open()?;
+        self.camera.apply(&mut map)?;
+
+        let mut offscreen = super::start_drawing(&mut map, Quality::Still)?;
+        let report = offscreen.settle(&mut map, |_| {})?;
+        map.dems().for_each(report_absent_tiles);
+        if let (0, Some(dem)) = (report.stats.leaves, map.dems().next())
+            && dem.true_heights_m(&[map.camera().orbit().center])? == [None]
+        {
+            bail!("{}: it has no elevation in this view", dem.source().name());
+        }
+        output::save_picture(offscreen.picture()?, &self.out)?;
+        if self.stats {
+            writeln!(std::io::stdout(), "{}", stats(&map, &offscreen, &report))?;
+        }
+        Ok(())
+    }
+}
+
+fn stats(map: &Map, offscreen: &Offscreen, report: &FrameReport) -> Value {
+    let (camera, orbit) = (map.camera(), map.camera().orbit());
+    let eye = LonLat::from_world(camera.eye().truncate()).wrapped();
+    let (dem_loads, dem_distinct) = super::dem_loads(map);
+    json!({
+        "adapter": offscreen.device().name(),
+        "center": [orbit.center.lon_deg, orbit.center.lat_deg],
+        "center_elevation_m": camera.focus().z,
+        "eye": {"lon": eye.lon_deg, "lat": eye.lat_deg, "altitude_m": camera.eye().z},
+        "zoom": orbit.zoom,
+        "pitch": orbit.pitch_deg,
+        "bearing": orbit.bearing_deg,
+        "roll": orbit.roll_deg,
+        "leaves": report.stats.leaves,
+        "triangles": report.stats.triangles,
+        "draws": report.stats.draws,
+        "dem_loads": dem_loads,
+        "dem_distinct": dem_distinct,
+        "labels": [],
+    })
+}

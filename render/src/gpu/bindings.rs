@@ -1,0 +1,145 @@
+use hypso_drape::PageBudget;
+use hypso_tilecover::MAX_CELLS;
+
+use super::Gpu;
+use super::pages::Pages;
+use super::texture_array::{Shape, TextureArray};
+use crate::FramePlan;
+use crate::plan::leaves::LeafInstance;
+use crate::plan::uniforms::ViewUniforms;
+
+/// The length of `rows` in `ground.wgsl`: eight layers of eight lights.
+const MAX_ROWS: usize = 208;
+
+/// The prelude's bind group, and the buffers and node heights in it.
+#[derive(Debug)]
+pub(super) struct Bindings {
+    pub(super) layout: wgpu::BindGroupLayout,
+    pub(super) leaves: wgpu::Buffer,
+    view: wgpu::Buffer,
+    rows: wgpu::Buffer,
+    sampler: wgpu::Sampler,
+    node_heights: TextureArray,
+    /// For each layer of `node_heights`, the fingerprint of the patch in it.
+    uploaded: Vec<u64>,
+}
+
+impl Bindings {
+    pub(super) fn new(device: &wgpu::Device, anisotropy: u16) -> Self {
+        let uniform = |binding| {
+            entry(
+                binding,
+                wgpu::BindingType::Buffer {
+                    ty: wgpu::BufferBindingType::Uniform,
+                    has_dynamic_offset: false,
+                    min_binding_size: None,
+                },
+            )
+        };
+        let mut entries = vec![uniform(0), uniform(1), uniform(2), sampler_entry(3)];
+        entries.extend((4..=10).map(|binding| texture_entry(binding, binding > 5)));
+        let buffer = |label, size: usize, usage| {
+            let usage = usage | wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
+            device.create_buffer(&wgpu::BufferDescriptor {
+                label: Some(label),
+                size: size as u64,
+                usage,
+                mapped_at_creation: false,
+            })
+        };
+        let most_leaves = PageBudget { side_px: 0, slots: PageBudget::MAX_SLOTS }.max_leaves();
+        let nodes = Shape { side_px: MAX_CELLS + 1, layers: most_leaves as u32, mip_levels: 1 };
+        Self {
+            layout: device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
+                label: Some("hypso prelude"),
+                entries: &entries,
+            }),
+            view: buffer("hypso view", size_of::<ViewUniforms>(), wgpu::BufferUsages::empty()),
+            leaves: buffer(
+                "hypso leaves",
+                PageBudget::MAX_SLOTS * size_of::<LeafInstance>(),
+                wgpu::BufferUsages::VERTEX,
+            ),
+            rows: buffer(
+                "hypso shading",
+                MAX_ROWS * size_of::<[f32; 4]>(),
+                wgpu::BufferUsages::empty(),
+            ),
+            sampler: device.create_sampler(&wgpu::SamplerDescriptor {
+                label: Some("hypso pages"),
+                mag_filter: wgpu::FilterMode::Linear,
+                min_filter: wgpu::FilterMode::Linear,
+                mipmap_filter: wgpu::MipmapFilterMode::Linear,
+                anisotropy_clamp: anisotropy.clamp(1, 16),
+                ..Default::default()
+            }),
+            node_heights: TextureArray::new(
+                device,
+                "hypso node heights",
+                wgpu::TextureFormat::R32Float,
+                nodes,
+            ),
+            uploaded: vec![0; most_leaves],
+        }
+    }
+
+    /// The resources in the order of their bindings in the shaders.
+    pub(super) fn group(&self, device: &wgpu::Device, pages: &Pages) -> wgpu::BindGroup {
+        let buffers = [&self.view, &self.leaves, &self.rows].map(wgpu::Buffer::as_entire_binding);
+        let drawn = [&pages.colors, &pages.masks[0], &pages.masks[1]].map(|plane| &plane.array);
+        let textures =
+            [&self.node_heights, &pages.heights].into_iter().chain(drawn).chain(&pages.slopes);
+        let resources =
+            (buffers.into_iter().chain([wgpu::BindingResource::Sampler(&self.sampler)]))
+                .chain(textures.map(|array| wgpu::BindingResource::TextureView(&array.view)));
+        bind_group(device, &self.layout, resources)
+    }
+
+    pub(super) fn upload(&mut self, Gpu { queue, .. }: Gpu<'_>, plan: &FramePlan) {
+        queue.write_buffer(&self.view, 0, bytemuck::bytes_of(&plan.uniforms));
+        queue.write_buffer(&self.leaves, 0, bytemuck::cast_slice(&plan.leaves.instances));
+        queue.write_buffer(&self.rows, 0, bytemuck::cast_slice(&plan.shader_rows));
+        for patch in plan.surface.patches() {
+            if std::mem::replace(&mut self.uploaded[patch.slot()], patch.fingerprint())
+                != patch.fingerprint()
+            {
+                self.node_heights.write(queue, patch.slot() as u32, 0, patch.heights_m());
+            }
+        }
+    }
+}
+
+/// A bind group with `resources` at bindings 0, 1, 2 and so on.
+pub(super) fn bind_group<'a>(
+    device: &wgpu::Device,
+    layout: &wgpu::BindGroupLayout,
+    resources: impl IntoIterator<Item = wgpu::BindingResource<'a>>,
+) -> wgpu::BindGroup {
+    let entries =
+        (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource });
+    let entries: Vec<_> = entries.collect();
+    device.create_bind_group(&wgpu::BindGroupDescriptor {
+        label: Some("hypso"),
+        layout,
+        entries: &entries,
+    })
+}
+
+pub(super) fn texture_entry(binding: u32, filterable: bool) -> wgpu::BindGroupLayoutEntry {
+    let sample_type = wgpu::TextureSampleType::Float { filterable };
+    let view_dimension = wgpu::TextureViewDimension::D2Array;
+    entry(binding, wgpu::BindingType::Texture { sample_type, view_dimension, multisampled: false })
+}
+
+pub(super) fn sampler_entry(binding: u32) -> wgpu::BindGroupLayoutEntry {
+    entry(binding, wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering))
+}
+
+fn entry(binding: u32, ty: wgpu::BindingType) -> wgpu::BindGroupLayoutEntry {
+    wgpu::BindGroupLayoutEntry {
+        binding,
+        visibility: wgpu::ShaderStages::VERTEX_FRAGMENT,
+        ty,
+        count: None,
+    }
+}

@@ -1,0 +1,59 @@
+// The ground and the sky. `ground_shader.rs` adds `shade`, `HAS_FOG` and `SRGB_TARGET`.
+
+// The numbers of the shaded layers.
+@group(0) @binding(2) var<uniform> rows: array<vec4f, 208>;
+
+struct GroundVertex {
+    @builtin(position) @invariant clip: vec4f,
+    @location(0) page: vec3f,
+}
+
+@vertex
+fn ground_vertex(
+    @builtin(vertex_index) index: u32,
+    @location(0) lattice: vec4i,
+    @location(1) nodes: vec4u,
+    @location(2) page: vec4f,
+) -> GroundVertex {
+    let leaf = HypsoLeaf(lattice, nodes, page);
+    let node = hypso_node(leaf, vec2i(vec2u(index & 127u, index >> 7u)));
+    // Integers first: leaves that share a node get the same bits, so no crack opens.
+    let steps = vec2f(lattice.xy + vec2i(node.xy) * lattice.z);
+    // Unknown ground is NaN, and the rasteriser drops a triangle with such a corner.
+    let offset = vec3f(steps * hypso_view.lattice_step_m, node.z * hypso_view.exaggeration);
+    return GroundVertex(hypso_clip(hypso_view.lattice_origin + offset), hypso_page(leaf, node.xy));
+}
+
+@fragment
+fn ground_fragment(vertex: GroundVertex) -> @location(0) vec4f {
+    let layer = i32(round(vertex.page.z));
+    var color = select(shade(vertex.page.xy, max(layer, 0)), hypso_view.backdrop, layer < 0);
+    if HAS_FOG {
+        color = hypso_fog(color, 1.0 / vertex.clip.w);
+    }
+    return to_target(color);
+}
+
+@vertex
+fn sky_vertex(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
+    return vec4f(vec2f(vec2u(index & 1u, index >> 1u)) * 4.0 - 1.0, 0.0, 1.0);
+}
+
+@fragment
+fn sky_fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
+    let lowness = 1.0 - saturate(dot(hypso_view.horizon, vec3f(pixel.xy, 1.0)));
+    return to_target(mix(hypso_view.sky_color, hypso_view.horizon_color, lowness * lowness));
+}
+
+fn over(above: vec4f, below: vec4f) -> vec4f {
+    return above + below * (1.0 - above.a);
+}
+
+// An sRGB target encodes what it is given, so it must be given linear light.
+fn to_target(color: vec4f) -> vec4f {
+    if SRGB_TARGET {
+        let curve = pow((color.rgb + 0.055) / 1.055, vec3f(2.4));
+        return vec4f(select(curve, color.rgb / 12.92, color.rgb <= vec3f(0.04045)), color.a);
+    }
+    return color;
+}

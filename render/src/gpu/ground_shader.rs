@@ -1,0 +1,67 @@
+use std::fmt::Write;
+
+use super::PRELUDE_WGSL;
+use crate::HillshadeMethod;
+use crate::plan::layout::{ShadedLayer, ShaderLayout, Shading};
+
+/// The ground's shader, with exactly the layers of `layout` written out.
+///
+/// A software rasteriser runs both sides of every branch, so a general shader would cost the sum
+/// of all the methods.
+pub(super) fn source(layout: &ShaderLayout, srgb_target: bool) -> String {
+    let sample = |texture: &str| format!("textureSample({texture}, hypso_sampler, uv, layer)");
+    let mut body = format!("let page = {};\n", sample("hypso_pages"));
+    body += if layout.mask_in_alpha {
+        "var color = vec4f(page.rgb, 1.0);\n"
+    } else {
+        "var color = page;\n"
+    };
+
+    for run in layout.layers.chunk_by(|a, b| a.mask == b.mask) {
+        let covered = match run[0].mask {
+            None => "0.0".to_owned(),
+            Some(0) if layout.mask_in_alpha => "page.a".to_owned(),
+            Some(mask) => sample(&format!("hypso_mask_{mask}")) + ".r",
+        };
+        // What lies under a run is known exactly only if it is the backdrop.
+        let under = if run[0].on_backdrop && run[0].mask.is_some() {
+            "hypso_view.backdrop"
+        } else {
+            "color"
+        };
+        let shaded = run.iter().fold(under.to_owned(), |below, layer| {
+            format!("over({}, {below})", color_of(layer, sample))
+        });
+        writeln!(body, "color += (1.0 - {covered}) * ({shaded} - {under});")
+            .expect("a string has room");
+    }
+
+    let parts = [
+        PRELUDE_WGSL,
+        include_str!("ground.wgsl"),
+        include_str!("hillshade.wgsl"),
+        include_str!("contours.wgsl"),
+    ];
+    format!(
+        "{}\nconst HAS_FOG = {};\nconst SRGB_TARGET = {srgb_target};\n\
+         fn shade(uv: vec2f, layer: i32) -> vec4f {{\n{body}return saturate(color);\n}}\n",
+        parts.concat(),
+        layout.has_sky,
+    )
+}
+
+fn color_of(layer: &ShadedLayer, sample: impl Fn(&str) -> String) -> String {
+    let row = layer.first_row;
+    let Shading::Hillshade { method, lights, plane } = layer.shading else {
+        return format!("contours(uv, layer, {row})");
+    };
+    let slope = format!("unpack_slope({})", sample(&format!("slopes_{plane}")));
+    match method {
+        HillshadeMethod::Standard => format!("hillshade_standard({slope}, {row})"),
+        HillshadeMethod::Combined => format!("hillshade_combined({slope}, {row})"),
+        HillshadeMethod::Igor => format!("hillshade_igor({slope}, {row})"),
+        HillshadeMethod::Basic | HillshadeMethod::Multidirectional => {
+            format!("hillshade_basic({slope}, {row}, {lights})")
+        }
+    }
+}

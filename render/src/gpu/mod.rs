@@ -1,0 +1,29 @@
+//! The half of a frame that records GPU work. It decides nothing.
+
+mod bindings;
+mod blit;
+mod grid_indices;
+mod ground;
+mod ground_shader;
+mod options;
+mod pages;
+mod painter;
+mod renderer;
+mod texture_array;
+
+pub use options::RendererOptions;
+pub use painter::{DrapePainter, PAGE_BLEND, PAGE_FORMAT};
+pub use renderer::{Gpu, TerrainRenderer};
+
+/// WGSL to put before a shader of your own, which can then stand things on the drawn ground.
+///
+/// Bind [`TerrainRenderer::bind_group`] as group 0. Positions are
+/// [local](hypso_tilecover::View::to_local): metres east, south and up from the eye.
+///
+/// | function | gives |
+/// |---|---|
+/// | `hypso_ground(east_south: vec2f)` | whether ground is `.known` there, its `.local` position, and its `.page` |
+/// | `hypso_clip(local: vec3f)` | the clip position |
+/// | `hypso_fog(color: vec4f, depth_m: f32)` | the colour seen through the fog |
+/// | `hypso_covered(mask: i32, page: vec3f)` | how much the draped layers above a live one hide it |
+pub const PRELUDE_WGSL: &str = include_str!("prelude.wgsl");

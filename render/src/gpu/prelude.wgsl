@@ -1,0 +1,155 @@
+// hypso's prelude. Its bind group is group 0, and all its names start with `hypso` or `Hypso`.
+//
+// Positions are *local*: metres east, south and up from the eye. `View::to_local` gives them.
+// Colours are sRGB with premultiplied alpha.
+
+struct HypsoView {
+    clip_from_local: mat4x4f,
+    // The local position of the lattice's origin at sea level, and the size of its steps.
+    lattice_origin: vec3f,
+    lattice_step_m: f32,
+    size_px: vec2f,
+    exaggeration: f32,
+    leaf_count: u32,
+    // The colour under every layer.
+    backdrop: vec4f,
+    sky_color: vec4f,
+    horizon_color: vec4f,
+    linear_horizon_color: vec4f,
+    linear_fog_color: vec4f,
+    // Times (x, y, 1) of a pixel: 0 on the horizon, and 1 where the sky's own colour is reached.
+    horizon: vec3f,
+    mask_in_alpha: u32,
+    // Fog depth is x + y / depth.
+    fog_depth: vec2f,
+    fog_ground_blend: f32,
+    fog_horizon_blend: f32,
+    fog_opacity: f32,
+    pixel_ratio: f32,
+}
+
+struct HypsoLeaf {
+    // In lattice steps: the north-west corner and a cell's side. Then the cells along a side.
+    lattice: vec4i,
+    // The west, north, east and south edge steps, a byte each. Then the layer of the node heights.
+    nodes: vec4u,
+    // The leaf's corner and size within its page. Then the page's layer, or -1.
+    page: vec4f,
+}
+
+// A point of the drawn ground.
+struct HypsoGround {
+    // Whether any ground is drawn there. If not, the rest means nothing.
+    known: bool,
+    local: vec3f,
+    // Its place in the pages, for `hypso_covered`.
+    page: vec3f,
+}
+
+@group(0) @binding(0) var<uniform> hypso_view: HypsoView;
+@group(0) @binding(1) var<uniform> hypso_leaves: array<HypsoLeaf, 256>;
+@group(0) @binding(3) var hypso_sampler: sampler;
+@group(0) @binding(4) var hypso_node_heights: texture_2d_array<f32>;
+@group(0) @binding(6) var hypso_pages: texture_2d_array<f32>;
+@group(0) @binding(7) var hypso_mask_0: texture_2d_array<f32>;
+@group(0) @binding(8) var hypso_mask_1: texture_2d_array<f32>;
+
+// The clip position of a local one. Depth is reversed, so nearer is greater.
+fn hypso_clip(local: vec3f) -> vec4f {
+    return hypso_view.clip_from_local * vec4f(local, 1.0);
+}
+
+// `color` seen through the fog at a depth, which is a clip position's w.
+fn hypso_fog(color: vec4f, depth_m: f32) -> vec4f {
+    let view = hypso_view;
+    let depth = view.fog_depth.x + view.fog_depth.y / depth_m;
+    let thickness = saturate((depth - view.fog_ground_blend) / (1.0 - view.fog_ground_blend));
+    let towards_horizon = smoothstep(view.fog_horizon_blend, 1.0, depth);
+    let fog = mix(view.linear_fog_color, view.linear_horizon_color, towards_horizon);
+    let opacity = thickness * thickness * view.fog_opacity;
+    return pow(mix(pow(color, vec4f(2.2)), fog, opacity), vec4f(1.0 / 2.2));
+}
+
+// How much of the ground is covered by the draped layers in a mask, from 0 to 1. Multiply a live
+// layer by one minus this. `Scene::cuts` gives a layer's mask; pass -1 for none.
+fn hypso_covered(mask: i32, page: vec3f) -> f32 {
+    let layer = i32(round(page.z));
+    var covered = 0.0;
+    if mask == 0 && hypso_view.mask_in_alpha != 0u {
+        covered = textureSampleLevel(hypso_pages, hypso_sampler, page.xy, layer, 0.0).a;
+    } else if mask == 0 {
+        covered = textureSampleLevel(hypso_mask_0, hypso_sampler, page.xy, layer, 0.0).r;
+    } else if mask == 1 {
+        covered = textureSampleLevel(hypso_mask_1, hypso_sampler, page.xy, layer, 0.0).r;
+    }
+    return select(covered, 0.0, layer < 0);
+}
+
+// The drawn ground straight under or over a local east and south.
+fn hypso_ground(east_south: vec2f) -> HypsoGround {
+    let on_lattice = (east_south - hypso_view.lattice_origin.xy) / hypso_view.lattice_step_m;
+    for (var index = 0u; index < hypso_view.leaf_count; index++) {
+        let leaf = hypso_leaves[index];
+        let at = (on_lattice - vec2f(leaf.lattice.xy)) / f32(leaf.lattice.z);
+        if all(at >= vec2f(0.0)) && all(at <= vec2f(f32(leaf.lattice.w))) {
+            let height_m = hypso_height_in_leaf(leaf, at);
+            let up = hypso_view.lattice_origin.z + height_m * hypso_view.exaggeration;
+            return HypsoGround(hypso_is_known(height_m), vec3f(east_south, up), hypso_page(leaf, at));
+        }
+    }
+    return HypsoGround(false, vec3f(east_south, 0.0), vec3f(-1.0));
+}
+
+// The rest serves the functions above and hypso's own shaders.
+
+// Compilers may assume that no float is NaN, so the bits are tested.
+fn hypso_is_known(height_m: f32) -> bool {
+    return (bitcast<u32>(height_m) & 0x7f800000u) != 0x7f800000u;
+}
+
+fn hypso_page(leaf: HypsoLeaf, at: vec2f) -> vec3f {
+    return vec3f(leaf.page.xy + at * (leaf.page.z / f32(leaf.lattice.w)), leaf.page.w);
+}
+
+// How many cells one edge of a triangle spans, across and down, at a column and row. `last` is the
+// index that touches the east and south edges.
+fn hypso_edge_steps(leaf: HypsoLeaf, at: vec2i, last: i32) -> vec2i {
+    let steps = vec4i((vec4u(leaf.nodes.x) >> vec4u(0u, 8u, 16u, 24u)) & vec4u(255u));
+    return select(select(vec2i(1), steps.wz, at.yx == vec2i(last)), steps.yx, at.yx == vec2i(0));
+}
+
+// A node's column, row and true height. On a coarsened edge it moves onto the owner's node.
+fn hypso_node(leaf: HypsoLeaf, node: vec2i) -> vec3f {
+    let collapsed = node & -hypso_edge_steps(leaf, node, leaf.lattice.w);
+    return vec3f(vec2f(collapsed), textureLoad(hypso_node_heights, node, leaf.nodes.y, 0).r);
+}
+
+// The height of a triangle's plane at a point, and how far inside the triangle that point is.
+fn hypso_on_triangle(at: vec2f, a: vec3f, b: vec3f, c: vec3f) -> vec2f {
+    let ab = b - a;
+    let ac = c - a;
+    let area = ab.x * ac.y - ab.y * ac.x;
+    let offset = at - a.xy;
+    let shares = vec2f(offset.x * ac.y - offset.y * ac.x, ab.x * offset.y - ab.y * offset.x) / max(area, 0.5);
+    let inside = min(min(shares.x, shares.y), 1.0 - shares.x - shares.y);
+    return vec2f(a.z + dot(shares, vec2f(ab.z, ac.z)), select(-1e9, inside, area > 0.5));
+}
+
+// The true height of the triangle at a point, given in cells.
+fn hypso_height_in_leaf(leaf: HypsoLeaf, at: vec2f) -> f32 {
+    let last = leaf.lattice.w - 1;
+    let own = min(vec2i(at), vec2i(last));
+    // Along a coarsened edge, the triangles of the cells that follow fan out over this one.
+    let following = ~own & (hypso_edge_steps(leaf, own, last) - 1);
+    var best = vec2f(0.0, -1e8);
+    for (var i = 0; i <= following.x + following.y; i++) {
+        let cell = own + select(vec2i(0, i - following.x), vec2i(i, 0), i <= following.x);
+        let north_west = hypso_node(leaf, cell);
+        let south_east = hypso_node(leaf, cell + 1);
+        let upper = hypso_on_triangle(at, north_west, hypso_node(leaf, cell + vec2i(1, 0)), south_east);
+        let lower = hypso_on_triangle(at, north_west, south_east, hypso_node(leaf, cell + vec2i(0, 1)));
+        best = select(best, upper, upper.y > best.y);
+        best = select(best, lower, lower.y > best.y);
+    }
+    return best.x;
+}

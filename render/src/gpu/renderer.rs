@@ -1,0 +1,103 @@
+use super::bindings::Bindings;
+use super::blit::Blitter;
+use super::ground::GroundPipelines;
+use super::pages::Pages;
+use super::{DrapePainter, RendererOptions, grid_indices};
+use crate::FramePlan;
+use crate::plan::leaves::Batch;
+
+/// The host's device and its queue.
+#[derive(Clone, Copy, Debug)]
+pub struct Gpu<'a> {
+    /// The device. WebGPU's default limits are enough.
+    pub device: &'a wgpu::Device,
+    /// The queue, for uploads. hypso never submits to it.
+    pub queue: &'a wgpu::Queue,
+}
+
+/// Draws the plans of one [`Planner`](crate::Planner) into the host's pass.
+#[derive(Debug)]
+pub struct TerrainRenderer {
+    options: RendererOptions,
+    blitter: Blitter,
+    pages: Pages,
+    bindings: Bindings,
+    bind_group: wgpu::BindGroup,
+    grid_indices: wgpu::Buffer,
+    /// `None` until the first plan says which layers to compile for.
+    pipelines: Option<GroundPipelines>,
+    batches: Vec<Batch>,
+}
+
+impl TerrainRenderer {
+    /// A renderer for targets like those in `options`.
+    pub fn new(device: &wgpu::Device, options: RendererOptions) -> Self {
+        let (blitter, bindings) = (Blitter::new(device), Bindings::new(device, options.anisotropy));
+        let pages = Pages::new(device, &blitter, None);
+        let (bind_group, grid_indices) =
+            (bindings.group(device, &pages), grid_indices::buffer(device));
+        Self {
+            options,
+            blitter,
+            pages,
+            bindings,
+            bind_group,
+            grid_indices,
+            pipelines: None,
+            batches: Vec::new(),
+        }
+    }
+
+    /// Uploads what `plan` needs and records its bakes, in which `painter` draws the host's layers.
+    ///
+    /// Submit `encoder` before the next call. A pipeline is compiled only when the scene's
+    /// hillshade, contour or sky layers change in kind.
+    pub fn prepare(
+        &mut self,
+        gpu: Gpu<'_>,
+        encoder: &mut wgpu::CommandEncoder,
+        plan: &FramePlan,
+        painter: &mut impl DrapePainter,
+    ) {
+        if self.pages.layout != plan.layout {
+            self.pages = Pages::new(gpu.device, &self.blitter, plan.layout);
+            self.bind_group = self.bindings.group(gpu.device, &self.pages);
+        }
+        if self.pipelines.as_ref().is_none_or(|pipelines| pipelines.layout != plan.shader) {
+            let layout = &self.bindings.layout;
+            self.pipelines =
+                Some(GroundPipelines::new(gpu.device, layout, &self.options, &plan.shader));
+        }
+        self.bindings.upload(gpu, plan);
+        self.pages.run_jobs(gpu, encoder, &self.blitter, plan, painter);
+        self.batches.clone_from(&plan.leaves.batches);
+    }
+
+    /// Draws the prepared ground, and the sky wherever nothing has been drawn.
+    ///
+    /// It changes the pipeline, bind group 0, vertex buffer 0 and the index buffer.
+    pub fn draw(&self, pass: &mut wgpu::RenderPass<'_>) {
+        let Some(pipelines) = &self.pipelines else { return };
+        pass.set_pipeline(&pipelines.ground);
+        pass.set_bind_group(0, &self.bind_group, &[]);
+        pass.set_vertex_buffer(0, self.bindings.leaves.slice(..));
+        pass.set_index_buffer(self.grid_indices.slice(..), wgpu::IndexFormat::Uint16);
+        for batch in &self.batches {
+            pass.draw_indexed(grid_indices::range(batch.cells), 0, batch.leaves.clone());
+        }
+        if let Some(sky) = &pipelines.sky {
+            pass.set_pipeline(sky);
+            pass.draw(0..3, 0..1);
+        }
+    }
+
+    /// The layout of group 0, for a pipeline that uses [`PRELUDE_WGSL`](crate::PRELUDE_WGSL).
+    pub fn bind_group_layout(&self) -> &wgpu::BindGroupLayout {
+        &self.bindings.layout
+    }
+
+    /// Group 0 for such a pipeline. [`prepare`](Self::prepare) may replace it.
+    pub fn bind_group(&self) -> &wgpu::BindGroup {
+        &self.bind_group
+    }
+}

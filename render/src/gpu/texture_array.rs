@@ -1,0 +1,102 @@
+use bytemuck::Pod;
+
+/// A square texture with layers, and the view that shaders read it through.
+#[derive(Clone, Debug)]
+pub(super) struct TextureArray {
+    pub(super) texture: wgpu::Texture,
+    pub(super) view: wgpu::TextureView,
+}
+
+/// The shape of a [`TextureArray`].
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Shape {
+    pub(super) side_px: u32,
+    pub(super) layers: u32,
+    pub(super) mip_levels: u32,
+}
+
+impl Shape {
+    /// One layer with no mipmaps.
+    pub(super) fn single(side_px: u32) -> Self {
+        Self { side_px, layers: 1, mip_levels: 1 }
+    }
+}
+
+impl TextureArray {
+    pub(super) fn new(
+        device: &wgpu::Device,
+        label: &str,
+        format: wgpu::TextureFormat,
+        shape: Shape,
+    ) -> Self {
+        use wgpu::{TextureFormat as Format, TextureUsages as Usages};
+        let drawn_into = matches!(format, Format::Rgba8Unorm | Format::R8Unorm);
+        let extra =
+            if drawn_into { Usages::RENDER_ATTACHMENT | Usages::COPY_SRC } else { Usages::empty() };
+        let texture = device.create_texture(&wgpu::TextureDescriptor {
+            label: Some(label),
+            size: wgpu::Extent3d {
+                width: shape.side_px,
+                height: shape.side_px,
+                depth_or_array_layers: shape.layers,
+            },
+            mip_level_count: shape.mip_levels,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D2,
+            format,
+            usage: Usages::TEXTURE_BINDING | Usages::COPY_DST | extra,
+            view_formats: &[],
+            // OpenGL would otherwise guess the kind of texture from its number of layers.
+            texture_binding_view_dimension: Some(wgpu::TextureViewDimension::D2Array),
+        });
+        Self { view: array_view(&texture, 0, None), texture }
+    }
+
+    /// One mip level of every layer, to read. OpenGL cannot read a view of a single layer.
+    pub(super) fn mip_view(&self, mip: u32) -> wgpu::TextureView {
+        array_view(&self.texture, mip, Some(1))
+    }
+
+    /// One mip level of one layer, to draw into.
+    pub(super) fn target(&self, layer: u32, mip: u32) -> wgpu::TextureView {
+        self.texture.create_view(&wgpu::TextureViewDescriptor {
+            dimension: Some(wgpu::TextureViewDimension::D2),
+            usage: Some(wgpu::TextureUsages::RENDER_ATTACHMENT),
+            base_mip_level: mip,
+            mip_level_count: Some(1),
+            base_array_layer: layer,
+            array_layer_count: Some(1),
+            ..Default::default()
+        })
+    }
+
+    pub(super) fn place(&self, layer: u32, mip_level: u32) -> wgpu::TexelCopyTextureInfo<'_> {
+        let origin = wgpu::Origin3d { x: 0, y: 0, z: layer };
+        wgpu::TexelCopyTextureInfo { mip_level, origin, ..self.texture.as_image_copy() }
+    }
+
+    /// Uploads a square of `texels` to the corner of a layer.
+    pub(super) fn write<T: Pod>(&self, queue: &wgpu::Queue, layer: u32, mip: u32, texels: &[T]) {
+        let side = texels.len().isqrt() as u32;
+        let bytes_per_row = Some(side * size_of::<T>() as u32);
+        queue.write_texture(
+            self.place(layer, mip),
+            bytemuck::cast_slice(texels),
+            wgpu::TexelCopyBufferLayout { bytes_per_row, ..Default::default() },
+            wgpu::Extent3d { width: side, height: side, depth_or_array_layers: 1 },
+        );
+    }
+}
+
+fn array_view(
+    texture: &wgpu::Texture,
+    base_mip_level: u32,
+    mip_level_count: Option<u32>,
+) -> wgpu::TextureView {
+    texture.create_view(&wgpu::TextureViewDescriptor {
+        dimension: Some(wgpu::TextureViewDimension::D2Array),
+        base_mip_level,
+        mip_level_count,
+        ..Default::default()
+    })
+}

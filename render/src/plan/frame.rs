@@ -1,0 +1,62 @@
+use hypso_camera::Camera;
+use hypso_elevation::Snapshot;
+
+use crate::Scene;
+
+/// Everything that one frame depends on.
+#[derive(Clone, Copy, Debug)]
+pub struct Frame<'a> {
+    /// The camera, drawn as it is. See [`Planner::rest_camera`](crate::Planner::rest_camera).
+    pub camera: &'a Camera,
+    /// What to draw.
+    pub scene: &'a Scene,
+    /// The DEMs that the scene names by index. An index past the end is a DEM with no data.
+    pub dems: &'a [Snapshot],
+    /// How sharp a picture to aim for.
+    pub detail: Detail,
+    /// The most pages to bake. See [`LoadMode::max_bakes`](hypso_drape::LoadMode::max_bakes).
+    pub max_bakes: usize,
+}
+
+impl<'a> Frame<'a> {
+    /// A frame of default detail that bakes up to 16 pages.
+    pub fn new(camera: &'a Camera, scene: &'a Scene, dems: &'a [Snapshot]) -> Self {
+        Self { camera, scene, dems, detail: Detail::default(), max_bakes: 16 }
+    }
+
+    pub(crate) fn terrain(&self) -> Option<(usize, &'a Snapshot)> {
+        let dem = self.scene.terrain?;
+        Some((dem, self.dems.get(dem)?))
+    }
+
+    /// The DEMs that some layer reads.
+    pub(crate) fn shading_dems(&self) -> impl Iterator<Item = (usize, &'a Snapshot)> {
+        self.dems.iter().enumerate().filter(|&(dem, _)| self.scene.shades_with(dem))
+    }
+
+    pub(crate) fn exaggeration(&self) -> f32 {
+        self.terrain().map_or(0.0, |(_, snapshot)| snapshot.exaggeration())
+    }
+
+    /// A flat map has ground everywhere.
+    pub(crate) fn fill_m(&self) -> Option<f32> {
+        if self.terrain().is_some() { self.scene.fill_m } else { Some(0.0) }
+    }
+}
+
+/// The trade between sharpness, time and memory. Pixels are physical.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Detail {
+    /// How many pixels wide one texel of a page may look.
+    pub max_texel_px: f64,
+    /// How far the mesh may stray from the DEM on screen.
+    pub max_error_px: f64,
+    /// The memory for pages. `None` is 96 MB, or 64 bytes a pixel if that is more.
+    pub page_bytes: Option<u64>,
+}
+
+impl Default for Detail {
+    fn default() -> Self {
+        Self { max_texel_px: 1.0, max_error_px: 2.0, page_bytes: None }
+    }
+}

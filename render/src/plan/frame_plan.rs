@@ -1,0 +1,122 @@
+use hypso_drape::{PageCache, StackCuts};
+use hypso_elevation::Surface;
+use hypso_tilecover::TileId;
+
+use super::Want;
+use super::layout::{PageLayout, ShaderLayout};
+use super::leaves::Leaves;
+use super::page_data::PageData;
+use super::uniforms::ViewUniforms;
+use crate::Color;
+
+/// All that a frame draws, as plain data.
+///
+/// The planner takes a plan's bakes as done, so pass each plan to
+/// [`TerrainRenderer::prepare`](crate::TerrainRenderer::prepare), whether or not it is then drawn.
+#[derive(Debug)]
+pub struct FramePlan {
+    pub(crate) surface: Surface,
+    pub(crate) leaves: Leaves,
+    pub(crate) uniforms: ViewUniforms,
+    pub(crate) shader: ShaderLayout,
+    pub(crate) shader_rows: Vec<[f32; 4]>,
+    /// `None` until the first frame is planned.
+    pub(crate) layout: Option<PageLayout>,
+    pub(crate) pages: PageCache,
+    /// One for each of the page plan's jobs.
+    pub(crate) page_data: Vec<PageData>,
+    pub(crate) backdrop: Color,
+    pub(crate) cuts: StackCuts,
+    pub(crate) wants: Vec<Want>,
+    pub(crate) unloaded_leaves: usize,
+}
+
+/// What a frame costs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct FrameStats {
+    /// The leaves drawn.
+    pub leaves: usize,
+    /// The triangles drawn, outside bakes.
+    pub triangles: usize,
+    /// The draw calls, outside bakes.
+    pub draws: usize,
+    /// The pages baked.
+    pub bakes: usize,
+    /// The leaves in view that have no ground, or no picture on it, and no stand-in.
+    pub holes: usize,
+}
+
+impl Default for FramePlan {
+    fn default() -> Self {
+        let (surface, leaves, uniforms, shader, shader_rows) = Default::default();
+        let (layout, page_data, backdrop, cuts, wants, unloaded_leaves) = Default::default();
+        let pages = PageCache::new(0);
+        Self {
+            surface,
+            leaves,
+            uniforms,
+            shader,
+            shader_rows,
+            layout,
+            pages,
+            page_data,
+            backdrop,
+            cuts,
+            wants,
+            unloaded_leaves,
+        }
+    }
+}
+
+impl FramePlan {
+    /// The drawn ground, for picks and anchors.
+    pub fn surface(&self) -> &Surface {
+        &self.surface
+    }
+
+    /// Every DEM tile that the frame depends on. Keep these with
+    /// [`Store::touch`](hypso_elevation::Store::touch).
+    pub fn wants(&self) -> &[Want] {
+        &self.wants
+    }
+
+    /// The DEM tiles to load.
+    pub fn missing(&self) -> impl Iterator<Item = &Want> {
+        self.wants.iter().filter(|want| want.missing)
+    }
+
+    /// The pages that the painter will be asked to paint.
+    pub fn bakes(&self) -> impl Iterator<Item = TileId> {
+        self.pages.last_plan().jobs().iter().filter(|job| job.bakes).map(|job| job.page.tile)
+    }
+
+    /// The texels along the side of a page.
+    pub fn page_px(&self) -> u32 {
+        self.layout.map_or(0, |layout| layout.budget.side_px)
+    }
+
+    /// Whether bakes are left over, so that another frame would look better with no new data.
+    pub fn has_backlog(&self) -> bool {
+        !self.pages.last_plan().is_settled()
+    }
+
+    /// Whether this is the final picture of its camera: no DEM tile is missing and no bake is left.
+    pub fn is_settled(&self) -> bool {
+        self.missing().next().is_none() && !self.has_backlog()
+    }
+
+    /// Counts what is drawn.
+    pub fn stats(&self) -> FrameStats {
+        let (batches, sky) = (&self.leaves.batches, usize::from(self.shader.has_sky));
+        let triangles =
+            batches.iter().map(|batch| 2 * batch.cells.pow(2) as usize * batch.leaves.len());
+        let blank_pages = self.pages.last_plan().shown().iter().filter(|page| page.is_none());
+        FrameStats {
+            leaves: self.leaves.instances.len(),
+            triangles: triangles.sum::<usize>() + sky,
+            draws: batches.len() + sky,
+            bakes: self.bakes().count(),
+            holes: self.unloaded_leaves + blank_pages.count(),
+        }
+    }
+}

@@ -1,0 +1,178 @@
+use hypso_drape::PageBudget;
+use hypso_elevation::{Borders, Footprint, Snapshot};
+use hypso_prefetch::loads_neighbours;
+use hypso_tilecover::{
+    Cover, DemTile, HeightRange, Lod, Priority, TileId, View, WorldTile, coarsest_descendants,
+};
+
+use super::Frame;
+use super::wants::Wants;
+
+/// How a frame reads its DEMs: the same rule for the ground and for every layer.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Reading {
+    page_px: u32,
+    /// How many levels coarser than the pages, for a view that would overflow a store.
+    coarsening: u8,
+    /// The zoom of the leaves round the focus.
+    view_zoom: u8,
+    clips: bool,
+}
+
+impl Reading {
+    pub(crate) fn footprint(
+        &self,
+        snapshot: &Snapshot,
+        leaf: TileId,
+        want: impl FnMut(DemTile, Priority),
+    ) -> Footprint {
+        let dem = self.dem_tile(snapshot, leaf);
+        let view_zoom = snapshot
+            .coverage()
+            .rule(self.page_px)
+            .coarsened(self.coarsening)
+            .zoom_for(self.view_zoom);
+        let near = loads_neighbours(dem.id().z(), view_zoom);
+        let borders = if near { Borders::Neighbours } else { Borders::Extrapolated };
+        self.clip(snapshot, snapshot.footprint(leaf, dem, borders, want))
+    }
+
+    fn dem_tile(&self, snapshot: &Snapshot, leaf: TileId) -> DemTile {
+        snapshot.coverage().rule(self.page_px).coarsened(self.coarsening).tile_for(leaf)
+    }
+
+    fn clip(&self, snapshot: &Snapshot, footprint: Footprint) -> Footprint {
+        if self.clips { footprint.clipped(snapshot.coverage().bounds) } else { footprint }
+    }
+}
+
+/// The leaves to draw, and the DEM data under each.
+#[derive(Debug, Default)]
+pub(crate) struct GroundCover {
+    /// What the view calls for.
+    ideal: Cover,
+    /// The same with stand-ins for ground that is loading, if any is.
+    patched: Cover,
+    is_patched: bool,
+    pub(crate) footprints: Vec<Footprint>,
+    pub(crate) reading: Reading,
+    /// The leaves that are loading and have no stand-in.
+    pub(crate) holes: usize,
+}
+
+impl GroundCover {
+    pub(crate) fn cover(&self) -> &Cover {
+        if self.is_patched { &self.patched } else { &self.ideal }
+    }
+
+    /// Walks the view, and leaves in `wants` what it and `earlier_wants` depend on.
+    pub(crate) fn update(
+        &mut self,
+        frame: &Frame<'_>,
+        view: &View,
+        pages: PageBudget,
+        earlier_wants: &Wants,
+        wants: &mut Wants,
+    ) {
+        /// After this many levels, the leaves themselves get fewer too.
+        const DEM_ONLY_LEVELS: u8 = 3;
+        let page_px = pages.side_px;
+        let world_px = view.pinhole().metres_per_unit / frame.camera.metres_per_px();
+        let view_zoom = (world_px / f64::from(page_px)).log2().round() as u8;
+        for coarsening in 0..DEM_ONLY_LEVELS + 5 {
+            self.reading =
+                Reading { page_px, coarsening, view_zoom, clips: frame.fill_m().is_none() };
+            let max_leaves = pages.max_leaves() >> coarsening.saturating_sub(DEM_ONLY_LEVELS);
+            let lod = Lod {
+                page_px,
+                max_texel_px: frame.detail.max_texel_px,
+                max_leaves,
+                ..Lod::default()
+            };
+            wants.reset_to(earlier_wants);
+            self.walk(frame, view, &lod, wants);
+            if wants.fit(frame.dems) {
+                break;
+            }
+        }
+        self.stand_in(frame, view, pages.max_leaves());
+    }
+
+    fn walk(&mut self, frame: &Frame<'_>, view: &View, lod: &Lod, wants: &mut Wants) {
+        let (reading, terrain) = (self.reading, frame.terrain());
+        let level = |height_m: f32| HeightRange::new(height_m, height_m);
+        self.ideal.walk(view, lod, |node| {
+            let Some((dem, snapshot)) = terrain else { return level(0.0) };
+            // The parent's tile is wanted whether or not this node is in view, so the answer cannot
+            // depend on what happens to be cached.
+            let tile = reading.dem_tile(snapshot, node.id.parent().unwrap_or(node.id));
+            let footprint =
+                reading.clip(snapshot, snapshot.bounding_footprint(node.id, tile, wants.of(dem)));
+            if is_loading(&footprint) {
+                return level(frame.camera.focus().z as f32);
+            }
+            let mut range = footprint.height_range();
+            if footprint.may_have_voids() {
+                // A source's first zoom can be finer than the walk, so its ground may still be ahead.
+                let coverage = snapshot.coverage();
+                let finer_ahead = tile.id().z() < *coverage.zooms.start()
+                    && coverage.bounds.overlaps_wrapped(&node.id.rect());
+                range = range.union(match frame.fill_m() {
+                    _ if finer_ahead => HeightRange::new(-500.0, 9_000.0),
+                    fill_m => fill_m.map_or(HeightRange::EMPTY, level),
+                });
+            }
+            if range.is_empty() { range } else { range.scaled(snapshot.exaggeration()) }
+        });
+
+        self.footprints.clear();
+        for leaf in self.ideal.leaves() {
+            self.footprints.push(match terrain {
+                Some((dem, snapshot)) => reading.footprint(snapshot, leaf.id, wants.of(dem)),
+                None => Footprint::none(leaf.id),
+            });
+            for (dem, snapshot) in
+                frame.shading_dems().filter(|&(dem, _)| Some(dem) != frame.scene.terrain)
+            {
+                reading.footprint(snapshot, leaf.id, wants.of(dem));
+            }
+        }
+    }
+
+    /// Swaps each leaf that has no data yet for the loaded tiles inside it, as after a zoom out.
+    fn stand_in(&mut self, frame: &Frame<'_>, view: &View, max_leaves: usize) {
+        (self.holes, self.is_patched) = (0, self.footprints.iter().any(is_loading));
+        let Some((_, snapshot)) = frame.terrain().filter(|_| self.is_patched) else { return };
+        let footprint = |tile: TileId| self.reading.footprint(snapshot, tile, |_, _| {});
+
+        let leaves = self.ideal.leaves().iter().zip(&self.footprints);
+        let mut tiles: Vec<_> =
+            leaves.clone().filter(|(_, data)| !is_loading(data)).map(|(&leaf, _)| leaf).collect();
+        let mut inside = Vec::new();
+        for (leaf, _) in leaves.filter(|(_, data)| is_loading(data)) {
+            coarsest_descendants(leaf.id, snapshot.tiles().map(DemTile::id), &mut inside);
+            inside.extend(snapshot.tiles().map(DemTile::id).filter(|&tile| tile == leaf.id));
+            let seen = |tile: &WorldTile| {
+                let data = snapshot.bounding_footprint(tile.id, DemTile::new(tile.id), |_, _| {});
+                view.sees(&tile.rect(), data.height_range().scaled(snapshot.exaggeration()))
+            };
+            let before = tiles.len();
+            tiles.extend(inside.iter().map(|&tile| leaf.with_id(tile)).filter(seen));
+            self.holes += usize::from(tiles.len() == before);
+        }
+        loop {
+            self.patched.set_tiles(tiles.iter().copied());
+            match self.patched.leaves().len().saturating_sub(max_leaves) {
+                0 => break,
+                excess => tiles.truncate(tiles.len().saturating_sub(excess)),
+            }
+        }
+        self.footprints.clear();
+        self.footprints.extend(self.patched.leaves().iter().map(|leaf| footprint(leaf.id)));
+    }
+}
+
+/// Whether the leaf has no ground to draw, but will have.
+pub(crate) fn is_loading(footprint: &Footprint) -> bool {
+    footprint.is_pending() && footprint.tile().is_none()
+}

@@ -1,0 +1,131 @@
+use hypso_drape::{LayerKind, PageBudget, StackCuts};
+
+use super::Frame;
+use crate::{HillshadeMethod, Layer};
+
+/// The most layers that the ground shader draws.
+const MAX_SHADED: usize = 8;
+
+/// The textures that make up a page. When it changes, every page is lost.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct PageLayout {
+    pub(crate) budget: PageBudget,
+    /// The DEMs whose slopes are kept, for hillshades.
+    pub(crate) slope_dems: [Option<usize>; 2],
+    /// The DEM whose heights are kept, for contours.
+    pub(crate) height_dem: Option<usize>,
+    pub(crate) masks: usize,
+    /// An opaque page has no use for its alpha, so the first mask is kept there for nothing.
+    pub(crate) mask_in_alpha: bool,
+}
+
+impl PageLayout {
+    pub(crate) fn new(frame: &Frame<'_>) -> Self {
+        let (mut slope_dems, mut height_dem) = ([None; 2], None);
+        for layer in &frame.scene.layers {
+            match layer {
+                Layer::Hillshade(hillshade) => {
+                    let dem = Some(hillshade.dem);
+                    if let Some(plane) =
+                        slope_dems.iter_mut().find(|plane| plane.is_none() || **plane == dem)
+                    {
+                        *plane = dem;
+                    }
+                }
+                Layer::Contours(contours) => height_dem = height_dem.or(Some(contours.dem)),
+                _ => {}
+            }
+        }
+        let masks = frame.scene.cuts().mask_starts().len();
+        let mask_in_alpha = masks > 0 && frame.scene.backdrop().0.alpha() >= 1.0;
+        let texel_bytes = 4
+            + 2 * slope_dems.iter().flatten().count()
+            + 4 * usize::from(height_dem.is_some())
+            + (masks - usize::from(mask_in_alpha));
+
+        let size_px = frame.camera.viewport().size_px();
+        let bytes = frame.detail.page_bytes.unwrap_or(PageBudget::default_bytes(size_px));
+        let budget = PageBudget::new(bytes, texel_bytes as u32, size_px);
+        Self { budget, slope_dems, height_dem, masks, mask_in_alpha }
+    }
+
+    /// A page is about as dense as the screen, so only grazing ground needs mipmaps, and few.
+    pub(crate) fn mip_levels(&self) -> u32 {
+        self.budget.side_px.ilog2().min(4) + 1
+    }
+
+    pub(crate) fn has_mask_texture(&self, mask: usize) -> bool {
+        mask < self.masks && !(mask == 0 && self.mask_in_alpha)
+    }
+}
+
+/// What the ground shader is compiled for. Colours and angles can change without a new one.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct ShaderLayout {
+    pub(crate) layers: Vec<ShadedLayer>,
+    pub(crate) mask_in_alpha: bool,
+    pub(crate) has_sky: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct ShadedLayer {
+    pub(crate) shading: Shading,
+    /// Where its numbers start among the rows.
+    pub(crate) first_row: usize,
+    pub(crate) mask: Option<usize>,
+    /// Whether only the backdrop lies under it, so that it shows exactly through what is over it.
+    pub(crate) on_backdrop: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Shading {
+    Hillshade { method: HillshadeMethod, lights: usize, plane: usize },
+    Contours,
+}
+
+impl ShaderLayout {
+    /// Lays out the scene's shaded layers, and writes their numbers to `rows`.
+    pub(crate) fn update(
+        &mut self,
+        frame: &Frame<'_>,
+        pages: &PageLayout,
+        rows: &mut Vec<[f32; 4]>,
+    ) {
+        let (scene, camera) = (frame.scene, frame.camera);
+        let (cuts, backdrop_layers): (StackCuts, _) = (scene.cuts(), scene.backdrop().1);
+        (self.mask_in_alpha, self.has_sky) = (pages.mask_in_alpha, scene.sky.is_some());
+        self.layers.clear();
+        rows.clear();
+        let mut on_backdrop = true;
+        for (index, layer) in scene.layers.iter().enumerate().skip(backdrop_layers) {
+            on_backdrop &= layer.kind() == LayerKind::Live;
+            let first_row = rows.len();
+            let shading = match layer {
+                _ if self.layers.len() == MAX_SHADED => break,
+                Layer::Hillshade(hillshade) if !hillshade.lights.is_empty() => {
+                    let plane = pages.slope_dems.iter().position(|&dem| dem == Some(hillshade.dem));
+                    let Some(plane) = plane else { continue };
+                    hillshade.write_rows(camera.orbit().bearing_deg.to_radians() as f32, rows);
+                    Shading::Hillshade {
+                        method: hillshade.method,
+                        lights: hillshade.used_lights().len(),
+                        plane,
+                    }
+                }
+                Layer::Contours(contours)
+                    if pages.height_dem == Some(contours.dem) && contours.interval_m > 0.0 =>
+                {
+                    contours.write_rows(camera.viewport().pixel_ratio() as f32, rows);
+                    Shading::Contours
+                }
+                _ => continue,
+            };
+            self.layers.push(ShadedLayer {
+                shading,
+                first_row,
+                mask: cuts.mask_over(index),
+                on_backdrop,
+            });
+        }
+    }
+}

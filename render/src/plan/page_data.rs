@@ -1,0 +1,165 @@
+use std::hash::{BuildHasher, Hash, Hasher};
+use std::ops::Range;
+
+use hypso_drape::{Content, Job};
+use hypso_elevation::{Footprint, Window};
+use hypso_tilecover::TileId;
+use rustc_hash::{FxBuildHasher, FxHasher};
+
+use super::Frame;
+use super::ground_cover::{Reading, is_loading};
+use super::layout::PageLayout;
+use crate::{Hillshade, Layer};
+
+/// Stands for unknown ground in a page of heights. `contours.wgsl` knows it too.
+const NO_HEIGHT_M: f32 = -1e9;
+
+/// The texels that one job takes from the DEMs.
+#[derive(Debug, Default)]
+pub(crate) struct PageData {
+    /// What to paint, from the bottom up. Empty for a job that only seeds.
+    pub(crate) steps: Vec<Step>,
+    /// For each plane of slopes, every mip level, as `hillshade.wgsl` decodes them. Empty if the
+    /// slot holds them already.
+    pub(crate) slopes: [Vec<Vec<[u8; 2]>>; 2],
+    /// Likewise empty if the slot holds them already.
+    pub(crate) heights_m: Vec<f32>,
+}
+
+/// Some of the scene's layers, ready to paint.
+#[derive(Debug)]
+pub(crate) struct Step {
+    pub(crate) layers: Range<usize>,
+    /// A square picture of them, or `None` if they are the host's.
+    pub(crate) texels: Option<Vec<[u8; 4]>>,
+}
+
+/// Says what pages would hold, and makes their texels.
+pub(crate) struct PageMaker<'a> {
+    frame: &'a Frame<'a>,
+    layout: PageLayout,
+    reading: Reading,
+    paint_fingerprint: u64,
+}
+
+impl<'a> PageMaker<'a> {
+    pub(crate) fn new(frame: &'a Frame<'a>, layout: PageLayout, reading: Reading) -> Self {
+        let mut hasher = FxHasher::default();
+        for layer in &frame.scene.layers {
+            std::mem::discriminant(layer).hash(&mut hasher);
+            match layer {
+                Layer::Background(color) => color.to_bytes().hash(&mut hasher),
+                Layer::Tint(tint) => tint.fingerprint(&mut hasher),
+                _ => {}
+            }
+        }
+        Self { frame, layout, reading, paint_fingerprint: hasher.finish() }
+    }
+
+    /// The content of `tile`'s page, given that of the host's layers.
+    pub(crate) fn content(&self, tile: TileId, host: Content) -> Content {
+        let (data_fingerprint, has_data) = self.data_fingerprint(tile);
+        match host {
+            Content::Empty => Content::Empty,
+            Content::Partial { fingerprint } | Content::Complete { fingerprint } => Content::new(
+                FxBuildHasher.hash_one((self.paint_fingerprint, data_fingerprint, fingerprint)),
+                has_data && host.is_complete(),
+            ),
+        }
+    }
+
+    /// The texels for `job`. `held` is the fingerprint of the DEM data that its slot holds.
+    pub(crate) fn data(&self, job: &Job, held: &mut u64) -> PageData {
+        let (tile, side) = (job.page.tile, self.layout.budget.side_px);
+        let windows: Vec<_> =
+            (0..self.frame.dems.len()).map(|_| std::cell::OnceCell::new()).collect();
+        let window = |dem: usize| -> Option<&(Window, u8)> {
+            let read = || {
+                let footprint = self.footprint(dem, tile);
+                Some((footprint.window()?, footprint.tile()?.id().z()))
+            };
+            windows.get(dem)?.get_or_init(read).as_ref()
+        };
+
+        let mut data = PageData::default();
+        let fingerprint = self.data_fingerprint(tile).0;
+        if std::mem::replace(held, fingerprint) != fingerprint {
+            let texels = side.pow(2) as usize;
+            data.slopes = self.layout.slope_dems.map(|dem| match dem.map(window) {
+                None => Vec::new(),
+                Some(None) => self.with_mips(vec![[128; 2]; texels]),
+                Some(Some((window, zoom))) => {
+                    self.with_mips(pack_slopes(window.slopes(side), Hillshade::gain(*zoom)))
+                }
+            });
+            if let Some(dem) = self.layout.height_dem {
+                data.heights_m = window(dem)
+                    .map_or(vec![f32::NAN; texels], |(window, _)| window.heights_m(side));
+                data.heights_m
+                    .iter_mut()
+                    .for_each(|height_m| *height_m = height_m.max(NO_HEIGHT_M));
+            }
+        }
+
+        let layers = self.frame.scene.layers.iter().enumerate().skip(self.frame.scene.backdrop().1);
+        for (index, layer) in layers.filter(|_| job.bakes) {
+            let texels = match layer {
+                Layer::Background(color) => Some(vec![color.to_bytes()]),
+                Layer::Tint(tint) if let Some((window, _)) = window(tint.dem) => {
+                    Some(tint.texels(window, side))
+                }
+                Layer::HostDraped => None,
+                _ => continue,
+            };
+            match data.steps.last_mut() {
+                Some(Step { layers, texels: None }) if texels.is_none() && layers.end == index => {
+                    layers.end += 1
+                }
+                _ => data.steps.push(Step { layers: index..index + 1, texels }),
+            }
+        }
+        data
+    }
+
+    fn footprint(&self, dem: usize, tile: TileId) -> Footprint {
+        self.reading.footprint(&self.frame.dems[dem], tile, |_, _| {})
+    }
+
+    /// Also says whether every DEM has data for `tile`, or never will.
+    fn data_fingerprint(&self, tile: TileId) -> (u64, bool) {
+        let (mut hasher, mut has_data) = (FxHasher::default(), true);
+        (1, tile).hash(&mut hasher);
+        for (dem, _) in self.frame.shading_dems() {
+            let footprint = self.footprint(dem, tile);
+            footprint.fingerprint().hash(&mut hasher);
+            has_data &= !is_loading(&footprint);
+        }
+        (hasher.finish(), has_data)
+    }
+
+    fn with_mips(&self, texels: Vec<[u8; 2]>) -> Vec<Vec<[u8; 2]>> {
+        let halve = |finer: &Vec<[u8; 2]>| {
+            let side = finer.len().isqrt();
+            let mut coarser = Vec::with_capacity(finer.len() / 4);
+            for (upper, lower) in finer.chunks_exact(2 * side).map(|rows| rows.split_at(side)) {
+                coarser.extend(upper.chunks_exact(2).zip(lower.chunks_exact(2)).map(|(a, b)| {
+                    let sum = |i: usize| [a[0], a[1], b[0], b[1]].map(|texel| u16::from(texel[i]));
+                    [0, 1].map(|i| ((sum(i).iter().sum::<u16>() + 2) / 4) as u8)
+                }));
+            }
+            Some(coarser)
+        };
+        std::iter::successors(Some(texels), halve).take(self.layout.mip_levels() as usize).collect()
+    }
+}
+
+/// Packs each slope as the level part of its unit normal, which spends the 8 bits on gentle ground.
+fn pack_slopes([east, south]: [Vec<f32>; 2], gain: f32) -> Vec<[u8; 2]> {
+    let pack = |(east, south): (&f32, &f32)| {
+        let (east, south) = (east * gain, south * gain);
+        let scale = 127.0 / (1.0 + east * east + south * south).sqrt();
+        // Adding 2^23 leaves the rounded value in the low bits, and unlike a cast it vectorises.
+        [east, south].map(|slope| (slope * scale + (128.0 + 8_388_608.0)).to_bits() as u8)
+    };
+    east.iter().zip(&south).map(pack).collect()
+}

@@ -1,0 +1,78 @@
+use bytemuck::{Pod, Zeroable};
+use hypso_tilecover::View;
+
+use super::Frame;
+use super::layout::PageLayout;
+use super::leaves::Leaves;
+use crate::Color;
+
+/// A frame's numbers. It mirrors `HypsoView` in `prelude.wgsl`, which explains them.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct ViewUniforms {
+    clip_from_local: [[f32; 4]; 4],
+    lattice_origin: [f32; 3],
+    lattice_step_m: f32,
+    size_px: [f32; 2],
+    exaggeration: f32,
+    leaf_count: u32,
+    backdrop: [f32; 4],
+    sky_color: [f32; 4],
+    horizon_color: [f32; 4],
+    linear_horizon_color: [f32; 4],
+    linear_fog_color: [f32; 4],
+    horizon: [f32; 3],
+    mask_in_alpha: u32,
+    fog_depth: [f32; 2],
+    fog_ground_blend: f32,
+    fog_horizon_blend: f32,
+    fog_opacity: f32,
+    pixel_ratio: f32,
+    unused: [f32; 2],
+}
+
+impl ViewUniforms {
+    pub(crate) fn new(
+        frame: &Frame<'_>,
+        view: &View,
+        leaves: &Leaves,
+        layout: &PageLayout,
+    ) -> Self {
+        let (camera, pinhole, sky) =
+            (frame.camera, view.pinhole(), frame.scene.sky.unwrap_or_default());
+        let linear = |color: Color| color.0.map(|channel| channel.powf(2.2));
+
+        // The height over the horizon as a share of the blend's, as a plane over the pixels.
+        let (sin_roll, cos_roll) = pinhole.roll_rad.sin_cos();
+        let center_px = camera.viewport().center_px();
+        let blend_px = (f64::from(sky.sky_horizon_blend) * center_px.y).max(1e-3);
+        let offset_px = center_px.x * sin_roll + center_px.y * cos_roll - camera.horizon_px();
+        let horizon = [-sin_roll, -cos_roll, offset_px].map(|term| (term / blend_px) as f32);
+
+        let [near_m, far_m] = camera.fog_range_m();
+        let fog_scale = far_m / (far_m - near_m);
+        let has_fog = frame.scene.sky.is_some() && sky.fog_ground_blend < 1.0;
+        let fog_opacity = ((pinhole.pitch_rad.to_degrees() - 60.0) / 10.0).clamp(0.0, 1.0);
+        Self {
+            clip_from_local: view.clip_from_local().as_mat4().to_cols_array_2d(),
+            lattice_origin: view.to_local(leaves.lattice.origin.extend(0.0)).as_vec3().to_array(),
+            lattice_step_m: (pinhole.metres_per_unit / leaves.lattice.steps_per_unit) as f32,
+            size_px: pinhole.size_px.as_vec2().to_array(),
+            exaggeration: frame.exaggeration(),
+            leaf_count: leaves.instances.len() as u32,
+            backdrop: frame.scene.backdrop().0.0,
+            sky_color: sky.sky_color.0,
+            horizon_color: sky.horizon_color.0,
+            linear_horizon_color: linear(sky.horizon_color),
+            linear_fog_color: linear(sky.fog_color),
+            horizon,
+            mask_in_alpha: layout.mask_in_alpha.into(),
+            fog_depth: [fog_scale as f32, (-near_m * fog_scale) as f32],
+            fog_ground_blend: sky.fog_ground_blend.min(0.999),
+            fog_horizon_blend: sky.horizon_fog_blend.min(0.999),
+            fog_opacity: if has_fog { fog_opacity as f32 } else { 0.0 },
+            pixel_ratio: camera.viewport().pixel_ratio() as f32,
+            unused: [0.0; 2],
+        }
+    }
+}

@@ -1,0 +1,60 @@
+use hypso_elevation::{Snapshot, TileState};
+use hypso_tilecover::{DemTile, Priority};
+use rustc_hash::FxHashMap;
+
+/// A DEM tile that a frame depends on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Want {
+    /// The DEM's index.
+    pub dem: usize,
+    /// The tile.
+    pub tile: DemTile,
+    /// How much it matters.
+    pub priority: Priority,
+    /// Whether it has yet to be loaded.
+    pub missing: bool,
+}
+
+/// Collects wanted tiles, each once at its highest priority.
+#[derive(Debug, Default)]
+pub(crate) struct Wants(FxHashMap<(usize, DemTile), Priority>);
+
+impl Wants {
+    pub(crate) fn of(&mut self, dem: usize) -> impl FnMut(DemTile, Priority) {
+        move |tile, priority| {
+            let best = self.0.entry((dem, tile)).or_insert(priority);
+            *best = priority.max(*best);
+        }
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.0.clear();
+    }
+
+    pub(crate) fn reset_to(&mut self, other: &Self) {
+        self.0.clear();
+        self.0.extend(&other.0);
+    }
+
+    /// Whether each store has room for all that is wanted of it.
+    pub(crate) fn fit(&self, dems: &[Snapshot]) -> bool {
+        let count = |dem: usize| self.0.keys().filter(|key| key.0 == dem).count();
+        dems.iter().enumerate().all(|(dem, snapshot)| count(dem) <= snapshot.capacity())
+    }
+
+    /// Lists them by DEM, the most needed first. Any that a store has no room for are left out,
+    /// because loading those would only evict the others.
+    pub(crate) fn list(&self, dems: &[Snapshot], wants: &mut Vec<Want>) {
+        wants.clear();
+        wants.extend(self.0.iter().filter_map(|(&(dem, tile), &priority)| {
+            let missing = dems.get(dem)?.state(tile) == TileState::Pending;
+            Some(Want { dem, tile, priority, missing })
+        }));
+        wants.sort_unstable_by_key(|want| (want.dem, std::cmp::Reverse(want.priority), want.tile));
+        let (mut dem, mut kept) = (0, 0);
+        wants.retain(|want| {
+            (dem, kept) = (want.dem, if want.dem == dem { kept + 1 } else { 1 });
+            kept <= dems[dem].capacity()
+        });
+    }
+}
