@@ -11,6 +11,9 @@ pub struct Lod {
     pub page_px: u32,
     /// A leaf splits while one of its texels covers more than this many pixels, squared.
     pub max_texel_px: f64,
+    /// The zoom levels that ground loses each time a grazing angle halves its area. At 0.5 the
+    /// area alone counts. Without anisotropic filtering, detail past 1 is never sampled.
+    pub foreshortening_rate: f64,
     /// The most zoom levels that ground loses for being seen at a grazing angle.
     pub foreshortening_limit: f64,
     /// The most leaves. A view that would need more gets coarser, evenly.
@@ -19,7 +22,7 @@ pub struct Lod {
 
 impl Default for Lod {
     fn default() -> Self {
-        Self { page_px: 256, max_texel_px: 1.0, foreshortening_limit: 1.0, max_leaves: 192 }
+        Self { page_px: 256, max_texel_px: 1.0, foreshortening_rate: 0.5, foreshortening_limit: 1.0, max_leaves: 192 }
     }
 }
 
@@ -135,6 +138,6 @@ fn texel_px(view: &View, lod: &Lod, tile: WorldTile, heights: HeightRange) -> f6
     let width_m = tile.id.width() * view.pinhole().metres_per_unit;
     let slope = f64::from(heights.max_m - heights.min_m) / width_m;
     let facing = (judged.z.abs() + slope * judged.truncate().length()) / depth_m;
-    let area_share = facing.max((-2.0 * lod.foreshortening_limit).exp2()).min(1.0);
-    view.focal_px() * width_m / f64::from(lod.page_px) / depth_m * area_share.sqrt()
+    let lost_levels = (-lod.foreshortening_rate * facing.log2()).min(lod.foreshortening_limit).max(0.0);
+    view.focal_px() * width_m / f64::from(lod.page_px) / depth_m / lost_levels.exp2()
 }

@@ -20,7 +20,8 @@ const CACHED_FIELDS: NonZeroUsize = NonZeroUsize::new(512).unwrap();
 /// How a [`Surface`] is built.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct SurfaceOptions {
-    /// A leaf gets the fewest cells that keep its height error under this many pixels.
+    /// A leaf gets the fewest cells that keep its height error under about this many pixels:
+    /// half of it where its cells look large, and twice it where they look tiny.
     pub max_error_px: f64,
     /// The vertical scale. A new one rebuilds only the leaves whose resolution it changes.
     pub exaggeration: f32,
@@ -222,6 +223,7 @@ impl Surface {
 fn wanted_cells(leaf: WorldTile, field: &NodeField, view: &View, options: SurfaceOptions) -> u32 {
     /// From straight above, a height error still shows as parallax towards the picture's edge.
     const LEAST_SIDE_VIEW: f64 = 0.4;
+    const USUAL_CELL_PX: f64 = 10.0;
 
     let heights = HeightRange::of(field.coarsest_nodes_m().iter().copied());
     let heights = if heights.is_empty() { HeightRange::default() } else { heights };
@@ -232,8 +234,13 @@ fn wanted_cells(leaf: WorldTile, field: &NodeField, view: &View, options: Surfac
 
     let px_per_m = view.focal_px() / towards.length();
     let side_view = (towards.truncate().length() / towards.length()).max(LEAST_SIDE_VIEW);
+    let width_m = leaf.id.width() * view.pinhole().metres_per_unit;
+    let tall_m = width_m * towards.z.abs() / towards.length() + f64::from(heights.max_m - heights.min_m) * side_view;
+    let leaf_px = (width_m * tall_m).sqrt() * px_per_m;
     field.cells_for(|level| {
+        // Splitting a cell costs the same whatever its size, and mends more pixels the larger it is.
+        let leniency = (USUAL_CELL_PX * f64::from(level.cells) / leaf_px).clamp(0.5, 2.0);
         let error_m = f64::from(level.error_m * options.exaggeration) * side_view;
-        error_m.max(level.outline_error_m.into()) * px_per_m <= options.max_error_px
+        error_m.max(level.outline_error_m.into()) * px_per_m <= options.max_error_px * leniency
     })
 }

@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use hypso_render::{Gpu, RendererOptions};
+use hypso_render::{Detail, Filtering, Gpu, RendererOptions};
 
 use crate::Error;
 
@@ -84,8 +84,17 @@ impl Device {
             color_format,
             depth_format: wgpu::TextureFormat::Depth32Float,
             sample_count: if fine { 4 } else { 1 },
-            anisotropy: if fine { 16 } else { 1 },
+            filtering: match (self.is_software(), quality) {
+                (false, _) => Filtering::Anisotropic,
+                (true, Quality::Still) => Filtering::AnisotropicInShader,
+                (true, Quality::Interactive) => Filtering::Bilinear,
+            },
         }
+    }
+
+    /// The detail that suits this adapter at `quality`.
+    pub fn detail(&self, quality: Quality) -> Detail {
+        if quality == Quality::Interactive && self.is_software() { Detail::SOFTWARE } else { Detail::default() }
     }
 
     /// About how long this adapter takes to bake a page.

@@ -1,7 +1,7 @@
 use hypso_drape::PageBudget;
 use hypso_tilecover::MAX_CELLS;
 
-use super::Gpu;
+use super::{Filtering, Gpu};
 use super::pages::Pages;
 use super::texture_array::{Shape, TextureArray};
 use crate::FramePlan;
@@ -25,7 +25,7 @@ pub(super) struct Bindings {
 }
 
 impl Bindings {
-    pub(super) fn new(device: &wgpu::Device, anisotropy: u16) -> Self {
+    pub(super) fn new(device: &wgpu::Device, filtering: Filtering) -> Self {
         let uniform = |binding| {
             entry(
                 binding,
@@ -69,8 +69,8 @@ impl Bindings {
                 label: Some("hypso pages"),
                 mag_filter: wgpu::FilterMode::Linear,
                 min_filter: wgpu::FilterMode::Linear,
-                mipmap_filter: wgpu::MipmapFilterMode::Linear,
-                anisotropy_clamp: anisotropy.clamp(1, 16),
+                mipmap_filter: if filtering == Filtering::Bilinear {wgpu::MipmapFilterMode::Nearest} else {wgpu::MipmapFilterMode::Linear},
+                anisotropy_clamp: if filtering == Filtering::Anisotropic { 16 } else { 1 },
                 ..Default::default()
             }),
             node_heights: TextureArray::new(

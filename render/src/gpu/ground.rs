@@ -20,7 +20,7 @@ impl GroundPipelines {
         let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
             label: Some("hypso ground"),
             source: wgpu::ShaderSource::Wgsl(
-                ground_shader::source(layout, options.color_format.has_srgb_suffix()).into(),
+                ground_shader::source(layout, options).into(),
             ),
         });
         let pipeline_layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {

@@ -45,6 +45,22 @@ fn sky_fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     return to_target(mix(hypso_view.sky_color, hypso_view.horizon_color, lowness * lowness));
 }
 
+// The mean of up to eight samples along the pixel's long side.
+fn sample_anisotropic(pages: texture_2d_array<f32>, uv: vec2f, layer: i32) -> vec4f {
+    let across = dpdx(uv);
+    let down = dpdy(uv);
+    let long_side = select(down, across, dot(across, across) > dot(down, down));
+    let long_texels = length(long_side) * f32(textureDimensions(pages).x);
+    let stretch = dot(long_side, long_side) / max(abs(across.x * down.y - across.y * down.x), 1e-20);
+    let count = clamp(ceil(min(stretch, long_texels) - 0.1), 1.0, 8.0);
+    var sum = vec4f(0.0);
+    for (var i = 0.5; i < count; i += 1.0) {
+        let at = uv + long_side * (i / count - 0.5);
+        sum += textureSampleLevel(pages, hypso_sampler, at, layer, log2(long_texels / count));
+    }
+    return sum / count;
+}
+
 fn over(above: vec4f, below: vec4f) -> vec4f {
     return above + below * (1.0 - above.a);
 }

@@ -1,6 +1,6 @@
 use std::fmt::Write;
 
-use super::PRELUDE_WGSL;
+use super::{Filtering, PRELUDE_WGSL, RendererOptions};
 use crate::HillshadeMethod;
 use crate::plan::layout::{ShadedLayer, ShaderLayout, Shading};
 
@@ -8,8 +8,12 @@ use crate::plan::layout::{ShadedLayer, ShaderLayout, Shading};
 ///
 /// A software rasteriser runs both sides of every branch, so a general shader would cost the sum
 /// of all the methods.
-pub(super) fn source(layout: &ShaderLayout, srgb_target: bool) -> String {
-    let sample = |texture: &str| format!("textureSample({texture}, hypso_sampler, uv, layer)");
+pub(super) fn source(layout: &ShaderLayout, options: &RendererOptions) -> String {
+    let srgb_target = options.color_format.has_srgb_suffix();
+    let sample = |texture: &str| match options.filtering {
+        Filtering::AnisotropicInShader => format!("sample_anisotropic({texture}, uv, layer)"),
+        _ => format!("textureSample({texture}, hypso_sampler, uv, layer)"),
+    };
     let mut body = format!("let page = {};\n", sample("hypso_pages"));
     body += if layout.mask_in_alpha {
         "var color = vec4f(page.rgb, 1.0);\n"

@@ -12,10 +12,22 @@ fn unpack_slope(texel: vec4f) -> vec2f {
     return normal * inverseSqrt(max(1.0 - dot(normal, normal), 0.01));
 }
 
+// acos(cosine) / π, to a thousandth. A software rasteriser spends most of its time in this file.
+fn half_turns(cosine: f32) -> f32 {
+    let x = abs(cosine);
+    let acute = sqrt(max(1.0 - x, 0.0)) * (0.4998 + x * (-0.0642 + x * 0.0147));
+    return select(acute, 1.0 - acute, cosine < 0.0);
+}
+
+// atan(rise) in radians, likewise.
+fn slope_angle(rise: f32) -> f32 {
+    return PI * half_turns(inverseSqrt(1.0 + rise * rise));
+}
+
 // Shadow to highlight, by how squarely the slope faces the first light.
 fn facing_color(slope: vec2f, row: i32) -> vec4f {
     let cosine = dot(slope, rows[row + 2].xy) * inverseSqrt(max(dot(slope, slope), 1e-12));
-    return mix(rows[row + 4], rows[row + 3], acos(clamp(cosine, -1.0, 1.0)) / PI);
+    return mix(rows[row + 4], rows[row + 3], half_turns(cosine));
 }
 
 fn lambert(slope: vec2f, angles: vec4f) -> f32 {
@@ -23,16 +35,18 @@ fn lambert(slope: vec2f, angles: vec4f) -> f32 {
 }
 
 fn steepness(slope: vec2f) -> f32 {
-    return atan(length(slope)) * (2.0 / PI);
+    return slope_angle(length(slope)) * (2.0 / PI);
 }
 
 fn hillshade_standard(slope: vec2f, row: i32) -> vec4f {
     let numbers = rows[row];
-    var angle = atan(0.625 * length(slope));
+    var angle = slope_angle(0.625 * length(slope));
     angle = select(numbers.z * (exp2(numbers.y * angle) - 1.0), angle, numbers.z == 0.0);
     let strength = min(numbers.x, 1.0);
-    let shade = facing_color(slope, row) * (strength * sin(angle));
-    return over(shade, rows[row + 1] * (strength * (1.0 - cos(angle))));
+    let square = angle * angle;
+    let sine = angle * (1.0 + square * (-0.16605 + square * 0.00761));
+    let one_less_cosine = square * (0.4967 - square * 0.03705);
+    return over(facing_color(slope, row) * (strength * sine), rows[row + 1] * (strength * one_less_cosine));
 }
 
 // With several lights, this is the multidirectional method.
@@ -47,7 +61,7 @@ fn hillshade_basic(slope: vec2f, row: i32, lights: i32) -> vec4f {
 
 fn hillshade_combined(slope: vec2f, row: i32) -> vec4f {
     let steeper = slope * rows[row].x;
-    let away = acos(saturate(lambert(steeper, rows[row + 2]))) * (2.0 / PI);
+    let away = 2.0 * half_turns(saturate(lambert(steeper, rows[row + 2])));
     return steepness(steeper) * mix(rows[row + 4], rows[row + 3], away);
 }
 

@@ -11,7 +11,7 @@ mod painter;
 mod renderer;
 mod texture_array;
 
-pub use options::RendererOptions;
+pub use options::{Filtering, RendererOptions};
 pub use painter::{DrapePainter, PAGE_BLEND, PAGE_FORMAT};
 pub use renderer::{Gpu, TerrainRenderer};
 

@@ -7,9 +7,21 @@ pub struct RendererOptions {
     pub depth_format: wgpu::TextureFormat,
     /// The samples in a pixel of both targets.
     pub sample_count: u32,
-    /// The most samples of a page that grazing ground takes, from 1 to 16. It is nearly free on a
-    /// GPU, and triples the time of a software rasteriser.
-    pub anisotropy: u16,
+    /// How pages are sampled.
+    pub filtering: Filtering,
+}
+
+/// How pages are sampled where the ground is seen at a grazing angle.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Filtering {
+    /// By the adapter, with 16x anisotropy. It is nearly free on a GPU.
+    #[default]
+    Anisotropic,
+    /// As sharply, but by a loop in the shader. Mesa's software rasteriser takes seconds to compile
+    /// its own anisotropic filter, and runs this one faster.
+    AnisotropicInShader,
+    /// From the nearest mip level alone, for motion on a software rasteriser.
+    Bilinear,
 }
 
 impl RendererOptions {

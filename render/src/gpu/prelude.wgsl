@@ -67,7 +67,8 @@ fn hypso_fog(color: vec4f, depth_m: f32) -> vec4f {
     let towards_horizon = smoothstep(view.fog_horizon_blend, 1.0, depth);
     let fog = mix(view.linear_fog_color, view.linear_horizon_color, towards_horizon);
     let opacity = thickness * thickness * view.fog_opacity;
-    return pow(mix(pow(color, vec4f(2.2)), fog, opacity), vec4f(1.0 / 2.2));
+    // Gamma 2 stands in for MapLibre's 2.2: it looks the same, and needs no `pow`.
+    return sqrt(mix(color * color, fog, opacity));
 }
 
 // How much of the ground is covered by the draped layers in a mask, from 0 to 1. Multiply a live

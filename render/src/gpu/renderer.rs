@@ -32,7 +32,7 @@ pub struct TerrainRenderer {
 impl TerrainRenderer {
     /// A renderer for targets like those in `options`.
     pub fn new(device: &wgpu::Device, options: RendererOptions) -> Self {
-        let (blitter, bindings) = (Blitter::new(device), Bindings::new(device, options.anisotropy));
+        let (blitter, bindings) = (Blitter::new(device), Bindings::new(device, options.filtering));
         let pages = Pages::new(device, &blitter, None);
         let (bind_group, grid_indices) =
             (bindings.group(device, &pages), grid_indices::buffer(device));
@@ -83,7 +83,7 @@ impl TerrainRenderer {
         pass.set_vertex_buffer(0, self.bindings.leaves.slice(..));
         pass.set_index_buffer(self.grid_indices.slice(..), wgpu::IndexFormat::Uint16);
         for batch in &self.batches {
-            pass.draw_indexed(grid_indices::range(batch.cells), 0, batch.leaves.clone());
+            pass.draw_indexed(grid_indices::range(batch.cells, batch.first_corner), 0, batch.leaves.clone());
         }
         if let Some(sky) = &pipelines.sky {
             pass.set_pipeline(sky);

@@ -49,14 +49,22 @@ impl<'a> Frame<'a> {
 pub struct Detail {
     /// How many pixels wide one texel of a page may look.
     pub max_texel_px: f64,
+    /// Whether pages are filtered anisotropically. If not, grazing ground needs coarser ones.
+    pub anisotropic: bool,
     /// How far the mesh may stray from the DEM on screen.
     pub max_error_px: f64,
     /// The memory for pages. `None` is 96 MB, or 64 bytes a pixel if that is more.
     pub page_bytes: Option<u64>,
 }
 
+impl Detail {
+    /// For motion on a software rasteriser, with [`Filtering::Bilinear`](crate::Filtering::Bilinear).
+    pub const SOFTWARE: Self =
+        Self { max_texel_px: 1.3, anisotropic: false, max_error_px: 3.5, page_bytes: None };
+}
+
 impl Default for Detail {
     fn default() -> Self {
-        Self { max_texel_px: 1.0, max_error_px: 2.0, page_bytes: None }
+        Self { max_texel_px: 1.0, anisotropic: true, max_error_px: 2.0, page_bytes: None }
     }
 }

@@ -83,12 +83,8 @@ impl GroundCover {
             self.reading =
                 Reading { page_px, coarsening, view_zoom, clips: frame.fill_m().is_none() };
             let max_leaves = pages.max_leaves() >> coarsening.saturating_sub(DEM_ONLY_LEVELS);
-            let lod = Lod {
-                page_px,
-                max_texel_px: frame.detail.max_texel_px,
-                max_leaves,
-                ..Lod::default()
-            };
+            let (max_texel_px, loss) = (frame.detail.max_texel_px, if frame.detail.anisotropic { 1.0 } else { 1.7 });
+            let lod = Lod { page_px, max_texel_px, foreshortening_rate: 0.5 * loss, foreshortening_limit: loss, max_leaves };
             wants.reset_to(earlier_wants);
             self.walk(frame, view, &lod, wants);
             if wants.fit(frame.dems) {

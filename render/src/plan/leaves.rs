@@ -25,6 +25,8 @@ pub(crate) struct LeafInstance {
 #[derive(Clone, Debug)]
 pub(crate) struct Batch {
     pub(crate) cells: u32,
+    /// The corner that faces the eye, in reading order. Each grid is drawn from there.
+    pub(crate) first_corner: u32,
     pub(crate) leaves: Range<u32>,
 }
 
@@ -74,11 +76,13 @@ impl Leaves {
 
         self.instances.clear();
         self.batches.clear();
+        let [_, _, forward] = view.axes();
+        let first_corner = u32::from(forward.x < 0.0) + 2 * u32::from(forward.y < 0.0);
         for batch in self.sorted.chunk_by(|a, b| a.1.cells == b.1.cells) {
             let start = self.instances.len() as u32;
             self.instances.extend(batch.iter().map(|&(_, leaf)| leaf));
             let leaves = start..self.instances.len() as u32;
-            self.batches.push(Batch { cells: batch[0].1.cells as u32, leaves });
+            self.batches.push(Batch { cells: batch[0].1.cells as u32, first_corner, leaves });
         }
     }
 }

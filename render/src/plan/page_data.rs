@@ -21,7 +21,7 @@ pub(crate) struct PageData {
     pub(crate) steps: Vec<Step>,
     /// For each plane of slopes, every mip level, as `hillshade.wgsl` decodes them. Empty if the
     /// slot holds them already.
-    pub(crate) slopes: [Vec<Vec<[u8; 2]>>; 2],
+    pub(crate) slopes: [Vec<Vec<u16>>; 2],
     /// Likewise empty if the slot holds them already.
     pub(crate) heights_m: Vec<f32>,
 }
@@ -87,7 +87,7 @@ impl<'a> PageMaker<'a> {
             let texels = side.pow(2) as usize;
             data.slopes = self.layout.slope_dems.map(|dem| match dem.map(window) {
                 None => Vec::new(),
-                Some(None) => self.with_mips(vec![[128; 2]; texels]),
+                Some(None) => self.with_mips(vec![0x8080; texels]),
                 Some(Some((window, zoom))) => {
                     self.with_mips(pack_slopes(window.slopes(side), Hillshade::gain(*zoom)))
                 }
@@ -137,14 +137,17 @@ impl<'a> PageMaker<'a> {
         (hasher.finish(), has_data)
     }
 
-    fn with_mips(&self, texels: Vec<[u8; 2]>) -> Vec<Vec<[u8; 2]>> {
-        let halve = |finer: &Vec<[u8; 2]>| {
+    fn with_mips(&self, texels: Vec<u16>) -> Vec<Vec<u16>> {
+        // Spread over 32 bits, both bytes of four texels add up at once.
+        let spread = |texel: u16| (u32::from(texel) | u32::from(texel) << 8) & 0x00ff_00ff;
+        let halve = |finer: &Vec<u16>| {
             let side = finer.len().isqrt();
             let mut coarser = Vec::with_capacity(finer.len() / 4);
             for (upper, lower) in finer.chunks_exact(2 * side).map(|rows| rows.split_at(side)) {
-                coarser.extend(upper.chunks_exact(2).zip(lower.chunks_exact(2)).map(|(a, b)| {
-                    let sum = |i: usize| [a[0], a[1], b[0], b[1]].map(|texel| u16::from(texel[i]));
-                    [0, 1].map(|i| ((sum(i).iter().sum::<u16>() + 2) / 4) as u8)
+                coarser.extend(upper.as_chunks::<2>().0.iter().zip(lower.as_chunks::<2>().0).map(|(a, b)| {
+                    let sum = spread(a[0]) + spread(a[1]) + spread(b[0]) + spread(b[1]);
+                    let mean = (sum + 0x0002_0002) >> 2 & 0x00ff_00ff;
+                    (mean | mean >> 8) as u16
                 }));
             }
             Some(coarser)
@@ -154,12 +157,13 @@ impl<'a> PageMaker<'a> {
 }
 
 /// Packs each slope as the level part of its unit normal, which spends the 8 bits on gentle ground.
-fn pack_slopes([east, south]: [Vec<f32>; 2], gain: f32) -> Vec<[u8; 2]> {
+fn pack_slopes([east, south]: [Vec<f32>; 2], gain: f32) -> Vec<u16> {
     let pack = |(east, south): (&f32, &f32)| {
         let (east, south) = (east * gain, south * gain);
         let scale = 127.0 / (1.0 + east * east + south * south).sqrt();
         // Adding 2^23 leaves the rounded value in the low bits, and unlike a cast it vectorises.
-        [east, south].map(|slope| (slope * scale + (128.0 + 8_388_608.0)).to_bits() as u8)
+        let byte = |slope: f32| (slope * scale + (128.0 + 8_388_608.0)).to_bits() & 0xff;
+        ((byte(east) | byte(south) << 8) as u16).to_le()
     };
     east.iter().zip(&south).map(pack).collect()
 }

@@ -40,7 +40,7 @@ impl ViewUniforms {
     ) -> Self {
         let (camera, pinhole, sky) =
             (frame.camera, view.pinhole(), frame.scene.sky.unwrap_or_default());
-        let linear = |color: Color| color.0.map(|channel| channel.powf(2.2));
+        let linear = |color: Color| color.0.map(|channel| channel * channel);
 
         // The height over the horizon as a share of the blend's, as a plane over the pixels.
         let (sin_roll, cos_roll) = pinhole.roll_rad.sin_cos();

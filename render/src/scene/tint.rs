@@ -54,14 +54,16 @@ impl Ramp {
                 }
                 (span, base, gain) = self.segment(value);
             }
-            (base + gain * (value - span.start)).to_array().map(|channel| channel as u8)
+            // Adding 2^23 leaves the rounded value in the low bits, for less than a cast costs.
+            let bits = base + gain * (value - span.start) + 8_388_608.0;
+            [bits.x.to_bits() as u8, bits.y.to_bits() as u8, bits.z.to_bits() as u8, bits.w.to_bits() as u8]
         };
         values.iter().map(color).collect()
     }
 
     /// The values between the stops round `value`, the bytes at the first, and their rate.
     fn segment(&self, value: f32) -> (std::ops::Range<f32>, Vec4, Vec4) {
-        let bytes = |index: usize| Vec4::from(self.stops[index].1.0) * 255.0 + 0.5;
+        let bytes = |index: usize| Vec4::from(self.stops[index].1.0).saturate() * 255.0;
         match self.stops.partition_point(|&(at, _)| at <= value) {
             0 => (value.min(-1e9)..self.stops[0].0, bytes(0), Vec4::ZERO),
             next if next == self.stops.len() => {

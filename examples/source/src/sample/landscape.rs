@@ -27,10 +27,15 @@ pub(super) fn from_valley_m(uv: Vec2) -> f32 {
     (uv.x - valley_u(uv.y)).abs() * WIDTH_M
 }
 
-/// The valley floor, which dips under the lake's surface in one basin.
-fn floor_m(uv: Vec2) -> f32 {
-    let from_lake_m = ((uv.y - LAKE_V + 0.5).rem_euclid(1.0) - 0.5).abs() * WIDTH_M;
-    LAKE_LEVEL_M + 70.0 - 190.0 * (-(from_lake_m / 2_500.0).powi(2)).exp()
+/// How far `uv` is north or south of the lake's middle.
+fn from_lake_m(uv: Vec2) -> f32 {
+    ((uv.y - LAKE_V + 0.5).rem_euclid(1.0) - 0.5).abs() * WIDTH_M
+}
+
+/// The valley floor: a trough, which dips under the lake's surface in one basin.
+fn floor_m(uv: Vec2, roughness: f32) -> f32 {
+    let basin_m = 190.0 * (-(from_lake_m(uv) / 2_600.0).powi(2)).exp();
+    LAKE_LEVEL_M + 45.0 - basin_m + 60.0 * (from_valley_m(uv) / 600.0).powi(2) + 28.0 * roughness
 }
 
 /// Noise from -1 to 1 that repeats with the landscape, with about `waves` across it.
@@ -47,24 +52,24 @@ fn noise(seed: i32, waves: f32, octaves: i32) -> impl Fn(Vec2) -> f32 + Sync {
 }
 
 fn build() -> Field {
-    let (uplift, roughness) = (noise(7, 3.0, 2), noise(3, 14.0, 4));
+    let (uplift, roughness) = (noise(7, 3.0, 2), noise(3, 12.0, 4));
     let uplift = Field::from_fn(64, uplift);
     let roughness = Field::from_fn(256, roughness);
 
     let mut heights_m =
-        Field::from_fn(32, |uv| floor_m(uv) + 0.1 * from_valley_m(uv) + 90.0 * roughness.at(uv));
+        Field::from_fn(32, |uv| LAKE_LEVEL_M + 0.1 * from_valley_m(uv) + 90.0 * roughness.at(uv));
     for (side, rounds, rate) in
         [(64, 40, 0.6), (128, 20, 0.5), (256, 10, 0.4), (512, 6, 0.35), (1024, 4, 0.3)]
     {
         let cell_m = WIDTH_M / side as f32;
         let floors_m = Field::from_fn(side, |uv| {
-            let half_width_m = 420.0 + 260.0 * roughness.at(uv);
-            if from_valley_m(uv) < half_width_m { floor_m(uv) } else { f32::NAN }
+            let half_width_m = 560.0 + 380.0 * roughness.at(uv);
+            if from_valley_m(uv) < half_width_m { floor_m(uv, roughness.at(uv)) } else { f32::NAN }
         });
         let is_outlet = |index: usize| !floors_m.values[index].is_nan();
         let steepness = Field::from_fn(side.min(256), |uv| {
             let foothills = 0.35 + 0.65 * (from_valley_m(uv) / 2_600.0).min(1.0);
-            foothills * (1.0 + 0.3 * uplift.at(uv) + 0.45 * roughness.at(uv))
+            foothills * (1.0 + 0.55 * uplift.at(uv) + 0.6 * roughness.at(uv))
         });
         let steepness = Field::from_fn(side, |uv| steepness.at(uv));
         heights_m = Field::from_fn(side, |uv| heights_m.at(uv));
@@ -77,13 +82,19 @@ fn build() -> Field {
             let drainage = Drainage::new(&heights_m, is_outlet, round);
             fill_pits(&mut heights_m, &drainage, is_outlet);
             drainage.grade(&mut heights_m, cell_m, rate, |index, area_m2| {
-                // Rock stands no steeper than about 50°, however little water runs over it.
-                steepness.values[index] * 1.25 / (1.0 + (area_m2 / 110_000.0).sqrt())
+                // Rock stands no steeper than about 45°, however little water runs over it.
+                steepness.values[index] * 1.1 / (1.0 + (area_m2 / 110_000.0).sqrt())
             });
         }
         // Low slopes lie under soil, and high ones are bare.
         let softness = |height_m: f32| (1.0 - (height_m - LAKE_LEVEL_M) / 1_500.0).clamp(0.35, 1.0);
         heights_m = creep(&heights_m, |index| softness(heights_m.values[index]));
     }
-    heights_m
+
+    // Crags and benches, where the rock is uneven.
+    let crags = noise(11, 70.0, 3);
+    Field::from_fn(heights_m.side, |uv| {
+        let height_m = heights_m.values[heights_m.index((uv.x * 1024.0) as i32, (uv.y * 1024.0) as i32)];
+        height_m + (1.5 + 0.02 * (height_m - LAKE_LEVEL_M - 60.0).max(0.0)).min(26.0) * crags(uv)
+    })
 }

@@ -10,14 +10,18 @@ use hypso_map::{Device, Map, Offscreen, Quality};
 
 use crate::progress::Progress;
 
-/// Starts the device while the map's first tiles load.
+/// Starts the device, and loads the map's first view.
 fn start_drawing(map: &mut Map, quality: Quality) -> Result<Offscreen> {
     let starting = std::thread::spawn(move || {
         Device::headless().map(|device| Offscreen::new(device, quality))
     });
-    let loaded = map.load(Progress::of_tiles());
+    // What a moving picture needs depends on the adapter.
+    let loaded = if quality == Quality::Still { map.load(Progress::of_tiles()) } else { Ok(()) };
     let offscreen = starting.join().map_err(|_| anyhow!("the graphics driver crashed"))?;
-    Ok(loaded.and(offscreen)?)
+    let offscreen = loaded.and(offscreen)?;
+    map.detail = offscreen.device().detail(quality);
+    map.load(Progress::of_tiles())?;
+    Ok(offscreen)
 }
 
 /// Metres as every command prints them.
