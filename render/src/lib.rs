@@ -39,7 +39,8 @@ mod plan;
 mod scene;
 
 pub use gpu::{
-    DrapePainter, Filtering, Gpu, PAGE_BLEND, PAGE_FORMAT, PRELUDE_WGSL, RendererOptions, TerrainRenderer,
+    DrapePainter, Filtering, Gpu, PAGE_BLEND, PAGE_FORMAT, PRELUDE_WGSL, RendererOptions,
+    TerrainRenderer,
 };
 pub use plan::{Detail, Frame, FramePlan, FrameStats, Planner, Want};
 pub use scene::{

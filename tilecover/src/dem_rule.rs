@@ -40,6 +40,11 @@ impl DemRule {
         leaf_zoom.saturating_sub(self.bias).clamp(self.min_zoom, self.max_zoom).min(leaf_zoom)
     }
 
+    /// The zoom of the leaves that show the source's last zoom at one sample to the texel.
+    pub fn last_leaf_zoom(&self) -> u8 {
+        self.max_zoom.saturating_add(self.bias)
+    }
+
     /// The DEM tile for `leaf`, which is `leaf` or one of its ancestors.
     pub fn tile_for(&self, leaf: TileId) -> DemTile {
         DemTile(leaf.ancestor_at(self.zoom_for(leaf.z())))

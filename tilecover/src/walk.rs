@@ -11,6 +11,10 @@ pub struct Lod {
     pub page_px: u32,
     /// A leaf splits while one of its texels covers more than this many pixels, squared.
     pub max_texel_px: f64,
+    /// From this zoom on, pages only enlarge their data, and a split gains little.
+    pub enlarged_zoom: u8,
+    /// What stands for `max_texel_px` from that zoom on.
+    pub max_enlarged_texel_px: f64,
     /// The zoom levels that ground loses each time a grazing angle halves its area. At 0.5 the
     /// area alone counts. Without anisotropic filtering, detail past 1 is never sampled.
     pub foreshortening_rate: f64,
@@ -22,7 +26,15 @@ pub struct Lod {
 
 impl Default for Lod {
     fn default() -> Self {
-        Self { page_px: 256, max_texel_px: 1.0, foreshortening_rate: 0.5, foreshortening_limit: 1.0, max_leaves: 192 }
+        Self {
+            page_px: 256,
+            max_texel_px: 1.0,
+            enlarged_zoom: MAX_ZOOM,
+            max_enlarged_texel_px: 1.0,
+            foreshortening_rate: 0.5,
+            foreshortening_limit: 1.0,
+            max_leaves: 192,
+        }
     }
 }
 
@@ -75,11 +87,13 @@ fn refine(
     let mut rank = |tile: WorldTile| {
         let range = heights(tile);
         view.sees(&tile.rect(), range).then(|| {
-            let texel_px = texel_px(view, lod, tile, range);
+            let enlarged = tile.id.z() >= lod.enlarged_zoom;
+            let most_px = if enlarged { lod.max_enlarged_texel_px } else { lod.max_texel_px };
+            let coarseness = texel_px(view, lod, tile, range) / most_px;
             // Rounding must not split a tile that is exactly as dense as the screen.
-            let splits = tile.id.z() < max_zoom && texel_px > lod.max_texel_px * (1.0 + 1e-6);
+            let splits = tile.id.z() < max_zoom && coarseness > 1.0 + 1e-6;
             // The bits of positive floats sort as the floats do.
-            (if splits { texel_px.to_bits() } else { 0 }, tile)
+            (if splits { coarseness.to_bits() } else { 0 }, tile)
         })
     };
 
@@ -138,6 +152,7 @@ fn texel_px(view: &View, lod: &Lod, tile: WorldTile, heights: HeightRange) -> f6
     let width_m = tile.id.width() * view.pinhole().metres_per_unit;
     let slope = f64::from(heights.max_m - heights.min_m) / width_m;
     let facing = (judged.z.abs() + slope * judged.truncate().length()) / depth_m;
-    let lost_levels = (-lod.foreshortening_rate * facing.log2()).min(lod.foreshortening_limit).max(0.0);
+    let lost_levels =
+        (-lod.foreshortening_rate * facing.log2()).min(lod.foreshortening_limit).max(0.0);
     view.focal_px() * width_m / f64::from(lod.page_px) / depth_m / lost_levels.exp2()
 }

@@ -235,7 +235,8 @@ fn wanted_cells(leaf: WorldTile, field: &NodeField, view: &View, options: Surfac
     let px_per_m = view.focal_px() / towards.length();
     let side_view = (towards.truncate().length() / towards.length()).max(LEAST_SIDE_VIEW);
     let width_m = leaf.id.width() * view.pinhole().metres_per_unit;
-    let tall_m = width_m * towards.z.abs() / towards.length() + f64::from(heights.max_m - heights.min_m) * side_view;
+    let tall_m = width_m * towards.z.abs() / towards.length()
+        + f64::from(heights.max_m - heights.min_m) * side_view;
     let leaf_px = (width_m * tall_m).sqrt() * px_per_m;
     field.cells_for(|level| {
         // Splitting a cell costs the same whatever its size, and mends more pixels the larger it is.

@@ -94,7 +94,11 @@ impl Device {
 
     /// The detail that suits this adapter at `quality`.
     pub fn detail(&self, quality: Quality) -> Detail {
-        if quality == Quality::Interactive && self.is_software() { Detail::SOFTWARE } else { Detail::default() }
+        if quality == Quality::Interactive && self.is_software() {
+            Detail::SOFTWARE
+        } else {
+            Detail::default()
+        }
     }
 
     /// About how long this adapter takes to bake a page.

@@ -9,7 +9,7 @@ use hypso_source::{Dem, LoadCounts, Signal};
 use hypso_style::{LayerKind, Style};
 
 use crate::sources::Sources;
-use crate::{Error, framing};
+use crate::{Error, Providers, framing};
 
 /// A style, its sources and a camera. It plans frames, and needs no GPU.
 #[derive(Debug)]
@@ -47,9 +47,18 @@ pub struct Ground {
 impl Map {
     /// Opens the style's sources. The camera is the style's, or else one that frames its data.
     pub fn new(style: Style, viewport: Viewport) -> Result<Self, Error> {
+        Self::with_providers(style, viewport, Providers::default())
+    }
+
+    /// Like [`new`](Self::new), with sources of the application's own.
+    pub fn with_providers(
+        style: Style,
+        viewport: Viewport,
+        providers: Providers,
+    ) -> Result<Self, Error> {
         let (signal, camera) = (Signal::default(), Camera::new(Orbit::default(), viewport)?);
         let mut map = Self {
-            sources: Sources::default().reopened(&style, &signal)?,
+            sources: Sources::none(providers).reopened(&style, &signal)?,
             style,
             signal,
             asked: camera,
@@ -226,7 +235,7 @@ impl Map {
         }
         // What is lit live follows the zoom exactly.
         for (layer, drawn) in self.style.layers().iter().zip(&mut self.scene.layers) {
-            if layer.kind == LayerKind::Hillshade {
+            if layer.kind == LayerKind::Hillshade && layer.varies_with_zoom() {
                 *drawn = layer.to_scene(
                     zoom,
                     layer.shows_at(zoom),

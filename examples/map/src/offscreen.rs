@@ -19,7 +19,7 @@ pub struct Offscreen {
     options: RendererOptions,
     renderer: MapRenderer,
     /// `None` before the first frame.
-    canvas: Option<(wgpu::Texture, Targets)>,
+    canvas: Option<(wgpu::TextureView, Targets)>,
 }
 
 /// What one frame drew, and what it took.
@@ -79,7 +79,7 @@ impl Offscreen {
         let (color, targets) = self.canvas.get_or_insert_with(|| {
             let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC;
             (
-                texture(gpu.device, FORMAT, size_px, 1, usage),
+                texture(gpu.device, FORMAT, size_px, 1, usage).create_view(&Default::default()),
                 Targets::new(gpu.device, &self.options, size_px),
             )
         });
@@ -87,10 +87,9 @@ impl Offscreen {
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         self.renderer.prepare(gpu, &mut encoder, map);
         if draws {
-            let view = color.create_view(&Default::default());
             self.renderer.draw(&mut targets.begin_pass(
                 &mut encoder,
-                &view,
+                color,
                 wgpu::Color::TRANSPARENT,
             ));
         }
@@ -104,6 +103,7 @@ impl Offscreen {
     pub fn picture(&self) -> Result<RgbaImage, Error> {
         let (color, _) =
             self.canvas.as_ref().ok_or_else(|| Error::Gpu("nothing has been drawn".into()))?;
+        let color = color.texture();
         let (gpu, row_bytes) = (self.device.gpu(), 4 * color.width());
         let padded_bytes = row_bytes.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
         let buffer = gpu.device.create_buffer(&wgpu::BufferDescriptor {

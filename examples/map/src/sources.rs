@@ -3,21 +3,28 @@ use std::sync::Arc;
 
 use hypso_render::Want;
 use hypso_render::tilecover::glam::DVec2;
-use hypso_source::{Dem, Error, Loader, Signal, SourceSpec, open_dem};
+use hypso_source::{Dem, Error, Loader, Signal, SourceSpec};
 use hypso_style::{Source, Style};
+
+use crate::Providers;
 
 /// The open sources of a style.
 #[derive(Debug, Default)]
 pub(crate) struct Sources {
+    providers: Providers,
     /// Styles usually name one DEM twice, for the terrain and for its shading. It is here once.
     pub(crate) dems: Vec<(SourceSpec, Arc<Dem>)>,
     dem_of: BTreeMap<String, usize>,
 }
 
 impl Sources {
+    pub(crate) fn none(providers: Providers) -> Self {
+        Self { providers, ..Self::default() }
+    }
+
     /// Opens the sources of `style`, keeping those of `self` that it still uses.
     pub(crate) fn reopened(&self, style: &Style, signal: &Signal) -> Result<Self, Error> {
-        let mut next = Self::default();
+        let mut next = Self::none(self.providers.clone());
         for (name, source) in style.sources() {
             let Source::Dem(spec) = source;
             let index =
@@ -25,7 +32,7 @@ impl Sources {
             if index == next.dems.len() {
                 let dem = match self.dems.iter().find(|(open, _)| open == spec) {
                     Some((_, dem)) => dem.clone(),
-                    None => Arc::new(Dem::new(open_dem(spec)?, signal)),
+                    None => Arc::new(Dem::new(self.providers.open_dem(spec)?, signal)),
                 };
                 next.dems.push((spec.clone(), dem));
             }

@@ -117,6 +117,11 @@ impl Layer {
         self.zooms.contains(&zoom)
     }
 
+    /// Whether any of its properties depends on the zoom.
+    pub fn varies_with_zoom(&self) -> bool {
+        self.properties.values().any(|property| property.inputs.zoom)
+    }
+
     /// Its properties at `zoom`.
     pub fn at_zoom(&self, zoom: f64) -> Values<'_> {
         Values::at_zoom(&self.properties, zoom)

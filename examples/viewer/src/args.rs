@@ -87,7 +87,16 @@ impl MapArgs {
         let viewport = Viewport::new(width, height, self.pixel_ratio).map_err(usage)?;
         let style = self.style()?;
         style.warnings().iter().for_each(|warning| eprintln!("warning: {warning}"));
-        Ok(Map::new(style, viewport)?)
+        let mut map = Map::new(style, viewport)?;
+        if self.style.is_none() && self.dem.dem.is_none() {
+            // The sample's view is composed for 720 rows, and a thumbnail should show the same.
+            let orbit = map.camera().orbit();
+            map.jump_to(Orbit {
+                zoom: orbit.zoom + (f64::from(self.size[1]) / 720.0).log2(),
+                ..orbit
+            })?;
+        }
+        Ok(map)
     }
 }
 

@@ -1,9 +1,9 @@
 use hypso_drape::PageBudget;
 use hypso_tilecover::MAX_CELLS;
 
-use super::{Filtering, Gpu};
 use super::pages::Pages;
 use super::texture_array::{Shape, TextureArray};
+use super::{Filtering, Gpu};
 use crate::FramePlan;
 use crate::plan::leaves::LeafInstance;
 use crate::plan::uniforms::ViewUniforms;
@@ -11,13 +11,18 @@ use crate::plan::uniforms::ViewUniforms;
 /// The length of `rows` in `ground.wgsl`: eight layers of eight lights.
 const MAX_ROWS: usize = 208;
 
+/// The parts of the one buffer that each frame rewrites: three uniforms, and then the instances.
+/// Each starts on a multiple of 256 bytes.
+const LEAVES_BYTES: usize = PageBudget::MAX_SLOTS * size_of::<LeafInstance>();
+const PART_BYTES: [usize; 4] = [512, LEAVES_BYTES, MAX_ROWS * size_of::<[f32; 4]>(), LEAVES_BYTES];
+const _: () = assert!(size_of::<ViewUniforms>() <= PART_BYTES[0]);
+
 /// The prelude's bind group, and the buffers and node heights in it.
 #[derive(Debug)]
 pub(super) struct Bindings {
     pub(super) layout: wgpu::BindGroupLayout,
-    pub(super) leaves: wgpu::Buffer,
-    view: wgpu::Buffer,
-    rows: wgpu::Buffer,
+    buffer: wgpu::Buffer,
+    bytes: Vec<u8>,
     sampler: wgpu::Sampler,
     node_heights: TextureArray,
     /// For each layer of `node_heights`, the fingerprint of the patch in it.
@@ -38,15 +43,6 @@ impl Bindings {
         };
         let mut entries = vec![uniform(0), uniform(1), uniform(2), sampler_entry(3)];
         entries.extend((4..=10).map(|binding| texture_entry(binding, binding > 5)));
-        let buffer = |label, size: usize, usage| {
-            let usage = usage | wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
-            device.create_buffer(&wgpu::BufferDescriptor {
-                label: Some(label),
-                size: size as u64,
-                usage,
-                mapped_at_creation: false,
-            })
-        };
         let most_leaves = PageBudget { side_px: 0, slots: PageBudget::MAX_SLOTS }.max_leaves();
         let nodes = Shape { side_px: MAX_CELLS + 1, layers: most_leaves as u32, mip_levels: 1 };
         Self {
@@ -54,22 +50,24 @@ impl Bindings {
                 label: Some("hypso prelude"),
                 entries: &entries,
             }),
-            view: buffer("hypso view", size_of::<ViewUniforms>(), wgpu::BufferUsages::empty()),
-            leaves: buffer(
-                "hypso leaves",
-                PageBudget::MAX_SLOTS * size_of::<LeafInstance>(),
-                wgpu::BufferUsages::VERTEX,
-            ),
-            rows: buffer(
-                "hypso shading",
-                MAX_ROWS * size_of::<[f32; 4]>(),
-                wgpu::BufferUsages::empty(),
-            ),
+            buffer: device.create_buffer(&wgpu::BufferDescriptor {
+                label: Some("hypso frame"),
+                size: PART_BYTES.iter().sum::<usize>() as u64,
+                usage: wgpu::BufferUsages::UNIFORM
+                    | wgpu::BufferUsages::VERTEX
+                    | wgpu::BufferUsages::COPY_DST,
+                mapped_at_creation: false,
+            }),
+            bytes: Vec::new(),
             sampler: device.create_sampler(&wgpu::SamplerDescriptor {
                 label: Some("hypso pages"),
                 mag_filter: wgpu::FilterMode::Linear,
                 min_filter: wgpu::FilterMode::Linear,
-                mipmap_filter: if filtering == Filtering::Bilinear {wgpu::MipmapFilterMode::Nearest} else {wgpu::MipmapFilterMode::Linear},
+                mipmap_filter: if filtering == Filtering::Bilinear {
+                    wgpu::MipmapFilterMode::Nearest
+                } else {
+                    wgpu::MipmapFilterMode::Linear
+                },
                 anisotropy_clamp: if filtering == Filtering::Anisotropic { 16 } else { 1 },
                 ..Default::default()
             }),
@@ -85,7 +83,15 @@ impl Bindings {
 
     /// The resources in the order of their bindings in the shaders.
     pub(super) fn group(&self, device: &wgpu::Device, pages: &Pages) -> wgpu::BindGroup {
-        let buffers = [&self.view, &self.leaves, &self.rows].map(wgpu::Buffer::as_entire_binding);
+        let buffers = [0, 1, 2].map(|index| {
+            let (offset, size) =
+                (part_start(index) as u64, wgpu::BufferSize::new(PART_BYTES[index] as u64));
+            wgpu::BindingResource::Buffer(wgpu::BufferBinding {
+                buffer: &self.buffer,
+                offset,
+                size,
+            })
+        });
         let drawn = [&pages.colors, &pages.masks[0], &pages.masks[1]].map(|plane| &plane.array);
         let textures =
             [&self.node_heights, &pages.heights].into_iter().chain(drawn).chain(&pages.slopes);
@@ -95,10 +101,23 @@ impl Bindings {
         bind_group(device, &self.layout, resources)
     }
 
+    pub(super) fn instances(&self) -> wgpu::BufferSlice<'_> {
+        self.buffer.slice(part_start(3) as u64..)
+    }
+
     pub(super) fn upload(&mut self, Gpu { queue, .. }: Gpu<'_>, plan: &FramePlan) {
-        queue.write_buffer(&self.view, 0, bytemuck::bytes_of(&plan.uniforms));
-        queue.write_buffer(&self.leaves, 0, bytemuck::cast_slice(&plan.leaves.instances));
-        queue.write_buffer(&self.rows, 0, bytemuck::cast_slice(&plan.shader_rows));
+        let parts = [
+            bytemuck::bytes_of(&plan.uniforms),
+            bytemuck::cast_slice(&plan.leaves.by_slot),
+            bytemuck::cast_slice(&plan.shader_rows),
+            bytemuck::cast_slice(&plan.leaves.instances),
+        ];
+        self.bytes.clear();
+        for (index, part) in parts.into_iter().enumerate() {
+            self.bytes.resize(part_start(index), 0);
+            self.bytes.extend_from_slice(part);
+        }
+        queue.write_buffer(&self.buffer, 0, &self.bytes);
         for patch in plan.surface.patches() {
             if std::mem::replace(&mut self.uploaded[patch.slot()], patch.fingerprint())
                 != patch.fingerprint()
@@ -107,6 +126,10 @@ impl Bindings {
             }
         }
     }
+}
+
+fn part_start(index: usize) -> usize {
+    PART_BYTES[..index].iter().sum()
 }
 
 /// A bind group with `resources` at bindings 0, 1, 2 and so on.

@@ -12,11 +12,15 @@ pub(super) fn buffer(device: &wgpu::Device) -> wgpu::Buffer {
     let mut indices = Vec::new();
     for cells in (0..=MAX_CELLS.ilog2()).map(|log| 1 << log) {
         let band = BAND_CELLS.min(cells);
-        for (corner, cell) in (0..4).flat_map(|corner| (0..cells * cells).map(move |cell| (corner, cell))) {
-            let from = |far_side: u32, index: u32| if far_side == 1 { cells - 1 - index } else { index };
+        for (corner, cell) in
+            (0..4).flat_map(|corner| (0..cells * cells).map(move |cell| (corner, cell)))
+        {
+            let from =
+                |far_side: u32, index: u32| if far_side == 1 { cells - 1 - index } else { index };
             let column = from(corner % 2, cell / (band * cells) * band + cell % band);
             let row = from(corner / 2, cell / band % cells);
-            let [nw, ne, sw, se] = [0, 1, 128, 129].map(|offset| (row * 128 + column + offset) as u16);
+            let [nw, ne, sw, se] =
+                [0, 1, 128, 129].map(|offset| (row * 128 + column + offset) as u16);
             indices.extend([nw, se, ne, nw, sw, se]);
         }
     }

@@ -19,9 +19,7 @@ impl GroundPipelines {
     ) -> Self {
         let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
             label: Some("hypso ground"),
-            source: wgpu::ShaderSource::Wgsl(
-                ground_shader::source(layout, options).into(),
-            ),
+            source: wgpu::ShaderSource::Wgsl(ground_shader::source(layout, options).into()),
         });
         let pipeline_layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
             bind_group_layouts: &[Some(bindings)],

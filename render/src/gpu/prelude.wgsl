@@ -92,13 +92,23 @@ fn hypso_ground(east_south: vec2f) -> HypsoGround {
     for (var index = 0u; index < hypso_view.leaf_count; index++) {
         let leaf = hypso_leaves[index];
         let at = (on_lattice - vec2f(leaf.lattice.xy)) / f32(leaf.lattice.z);
-        if all(at >= vec2f(0.0)) && all(at <= vec2f(f32(leaf.lattice.w))) {
+        if leaf.lattice.w > 0 && all(at >= vec2f(0.0)) && all(at <= vec2f(f32(leaf.lattice.w))) {
             let height_m = hypso_height_in_leaf(leaf, at);
             let up = hypso_view.lattice_origin.z + height_m * hypso_view.exaggeration;
             return HypsoGround(hypso_is_known(height_m), vec3f(east_south, up), hypso_page(leaf, at));
         }
     }
     return HypsoGround(false, vec3f(east_south, 0.0), vec3f(-1.0));
+}
+
+// The point at a true height over a place in the leaf whose patch has `slot`. The leaf's corners
+// are (0, 0) and (1, 1). It needs no search, so it suits content that is built leaf by leaf.
+fn hypso_in_leaf(slot: u32, uv: vec2f, height_m: f32) -> HypsoGround {
+    let leaf = hypso_leaves[slot];
+    let at = uv * f32(leaf.lattice.w);
+    let steps = vec2f(leaf.lattice.xy) + at * f32(leaf.lattice.z);
+    let offset = vec3f(steps * hypso_view.lattice_step_m, height_m * hypso_view.exaggeration);
+    return HypsoGround(leaf.lattice.w > 0, hypso_view.lattice_origin + offset, hypso_page(leaf, at));
 }
 
 // The rest serves the functions above and hypso's own shaders.

@@ -80,10 +80,14 @@ impl TerrainRenderer {
         let Some(pipelines) = &self.pipelines else { return };
         pass.set_pipeline(&pipelines.ground);
         pass.set_bind_group(0, &self.bind_group, &[]);
-        pass.set_vertex_buffer(0, self.bindings.leaves.slice(..));
+        pass.set_vertex_buffer(0, self.bindings.instances());
         pass.set_index_buffer(self.grid_indices.slice(..), wgpu::IndexFormat::Uint16);
         for batch in &self.batches {
-            pass.draw_indexed(grid_indices::range(batch.cells, batch.first_corner), 0, batch.leaves.clone());
+            pass.draw_indexed(
+                grid_indices::range(batch.cells, batch.first_corner),
+                0,
+                batch.leaves.clone(),
+            );
         }
         if let Some(sky) = &pipelines.sky {
             pass.set_pipeline(sky);

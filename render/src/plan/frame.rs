@@ -49,6 +49,9 @@ impl<'a> Frame<'a> {
 pub struct Detail {
     /// How many pixels wide one texel of a page may look.
     pub max_texel_px: f64,
+    /// The same for a page that holds nothing but a DEM, enlarged twice or more. It is smooth
+    /// already, so it bears far more.
+    pub max_enlarged_texel_px: f64,
     /// Whether pages are filtered anisotropically. If not, grazing ground needs coarser ones.
     pub anisotropic: bool,
     /// How far the mesh may stray from the DEM on screen.
@@ -59,12 +62,23 @@ pub struct Detail {
 
 impl Detail {
     /// For motion on a software rasteriser, with [`Filtering::Bilinear`](crate::Filtering::Bilinear).
-    pub const SOFTWARE: Self =
-        Self { max_texel_px: 1.3, anisotropic: false, max_error_px: 3.5, page_bytes: None };
+    pub const SOFTWARE: Self = Self {
+        max_texel_px: 1.2,
+        max_enlarged_texel_px: 4.0,
+        anisotropic: false,
+        max_error_px: 3.5,
+        page_bytes: None,
+    };
 }
 
 impl Default for Detail {
     fn default() -> Self {
-        Self { max_texel_px: 1.0, anisotropic: true, max_error_px: 2.0, page_bytes: None }
+        Self {
+            max_texel_px: 1.0,
+            max_enlarged_texel_px: 2.0,
+            anisotropic: true,
+            max_error_px: 2.0,
+            page_bytes: None,
+        }
     }
 }

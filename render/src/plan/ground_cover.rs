@@ -5,8 +5,9 @@ use hypso_tilecover::{
     Cover, DemTile, HeightRange, Lod, Priority, TileId, View, WorldTile, coarsest_descendants,
 };
 
-use super::Frame;
 use super::wants::Wants;
+use super::{Detail, Frame};
+use crate::Layer;
 
 /// How a frame reads its DEMs: the same rule for the ground and for every layer.
 #[derive(Clone, Copy, Debug, Default)]
@@ -83,8 +84,7 @@ impl GroundCover {
             self.reading =
                 Reading { page_px, coarsening, view_zoom, clips: frame.fill_m().is_none() };
             let max_leaves = pages.max_leaves() >> coarsening.saturating_sub(DEM_ONLY_LEVELS);
-            let (max_texel_px, loss) = (frame.detail.max_texel_px, if frame.detail.anisotropic { 1.0 } else { 1.7 });
-            let lod = Lod { page_px, max_texel_px, foreshortening_rate: 0.5 * loss, foreshortening_limit: loss, max_leaves };
+            let lod = Lod { max_leaves, ..lod(frame, page_px) };
             wants.reset_to(earlier_wants);
             self.walk(frame, view, &lod, wants);
             if wants.fit(frame.dems) {
@@ -165,6 +165,25 @@ impl GroundCover {
         }
         self.footprints.clear();
         self.footprints.extend(self.patched.leaves().iter().map(|leaf| footprint(leaf.id)));
+    }
+}
+
+fn lod(frame: &Frame<'_>, page_px: u32) -> Lod {
+    let Detail { max_texel_px, max_enlarged_texel_px, anisotropic, .. } = frame.detail;
+    let last_zooms = frame.dems.iter().map(|dem| dem.coverage().rule(page_px).last_leaf_zoom());
+    let dems_alone = !frame.scene.layers.contains(&Layer::HostDraped);
+    let enlarged_zoom =
+        last_zooms.max().filter(|_| dems_alone).map_or(u8::MAX, |zoom| zoom.saturating_add(1));
+    let loss = if anisotropic { 1.0 } else { 1.7 };
+    let (foreshortening_rate, foreshortening_limit) = (0.5 * loss, loss);
+    Lod {
+        page_px,
+        max_texel_px,
+        enlarged_zoom,
+        max_enlarged_texel_px,
+        foreshortening_rate,
+        foreshortening_limit,
+        ..Lod::default()
     }
 }
 

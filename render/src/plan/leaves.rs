@@ -45,6 +45,8 @@ pub(crate) struct Lattice {
 pub(crate) struct Leaves {
     pub(crate) lattice: Lattice,
     pub(crate) instances: Vec<LeafInstance>,
+    /// The same by their patches' slots, with zeros in the gaps.
+    pub(crate) by_slot: Vec<LeafInstance>,
     pub(crate) batches: Vec<Batch>,
     sorted: Vec<(u64, LeafInstance)>,
 }
@@ -74,6 +76,12 @@ impl Leaves {
             (nearest[leaf.cells.ilog2() as usize], leaf.cells, *distance, leaf.origin)
         });
 
+        self.by_slot.clear();
+        for &(_, leaf) in &self.sorted {
+            let slot = leaf.node_layer as usize;
+            self.by_slot.resize(self.by_slot.len().max(slot + 1), LeafInstance::zeroed());
+            self.by_slot[slot] = leaf;
+        }
         self.instances.clear();
         self.batches.clear();
         let [_, _, forward] = view.axes();

@@ -144,11 +144,13 @@ impl<'a> PageMaker<'a> {
             let side = finer.len().isqrt();
             let mut coarser = Vec::with_capacity(finer.len() / 4);
             for (upper, lower) in finer.chunks_exact(2 * side).map(|rows| rows.split_at(side)) {
-                coarser.extend(upper.as_chunks::<2>().0.iter().zip(lower.as_chunks::<2>().0).map(|(a, b)| {
-                    let sum = spread(a[0]) + spread(a[1]) + spread(b[0]) + spread(b[1]);
-                    let mean = (sum + 0x0002_0002) >> 2 & 0x00ff_00ff;
-                    (mean | mean >> 8) as u16
-                }));
+                coarser.extend(upper.as_chunks::<2>().0.iter().zip(lower.as_chunks::<2>().0).map(
+                    |(a, b)| {
+                        let sum = spread(a[0]) + spread(a[1]) + spread(b[0]) + spread(b[1]);
+                        let mean = (sum + 0x0002_0002) >> 2 & 0x00ff_00ff;
+                        (mean | mean >> 8) as u16
+                    },
+                ));
             }
             Some(coarser)
         };

@@ -59,7 +59,7 @@ impl ViewUniforms {
             lattice_step_m: (pinhole.metres_per_unit / leaves.lattice.steps_per_unit) as f32,
             size_px: pinhole.size_px.as_vec2().to_array(),
             exaggeration: frame.exaggeration(),
-            leaf_count: leaves.instances.len() as u32,
+            leaf_count: leaves.by_slot.len() as u32,
             backdrop: frame.scene.backdrop().0.0,
             sky_color: sky.sky_color.0,
             horizon_color: sky.horizon_color.0,

@@ -56,7 +56,12 @@ impl Ramp {
             }
             // Adding 2^23 leaves the rounded value in the low bits, for less than a cast costs.
             let bits = base + gain * (value - span.start) + 8_388_608.0;
-            [bits.x.to_bits() as u8, bits.y.to_bits() as u8, bits.z.to_bits() as u8, bits.w.to_bits() as u8]
+            [
+                bits.x.to_bits() as u8,
+                bits.y.to_bits() as u8,
+                bits.z.to_bits() as u8,
+                bits.w.to_bits() as u8,
+            ]
         };
         values.iter().map(color).collect()
     }

@@ -94,7 +94,8 @@ fn build() -> Field {
     // Crags and benches, where the rock is uneven.
     let crags = noise(11, 70.0, 3);
     Field::from_fn(heights_m.side, |uv| {
-        let height_m = heights_m.values[heights_m.index((uv.x * 1024.0) as i32, (uv.y * 1024.0) as i32)];
+        let height_m =
+            heights_m.values[heights_m.index((uv.x * 1024.0) as i32, (uv.y * 1024.0) as i32)];
         height_m + (1.5 + 0.02 * (height_m - LAKE_LEVEL_M - 60.0).max(0.0)).min(26.0) * crags(uv)
     })
 }

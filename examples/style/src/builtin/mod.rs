@@ -28,7 +28,7 @@ impl Style {
         json["layers"].as_array_mut().expect("it has layers").splice(1..2, layers);
         let lake = sample::lake_center();
         json["center"] = json!([lake.lon_deg, lake.lat_deg + 0.012]);
-        (json["zoom"], json["pitch"], json["bearing"]) = (12.75.into(), 78.into(), 340.into());
+        (json["zoom"], json["pitch"], json["bearing"]) = (12.7.into(), 77.into(), 2.into());
         Self::from_json(json).expect("the sample's style is valid")
     }
 

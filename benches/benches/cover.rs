@@ -1,0 +1,54 @@
+//! The cover, the queue, and a whole frame's plan.
+#![allow(missing_docs)]
+
+use std::time::Duration;
+
+use criterion::{Criterion, criterion_group, criterion_main};
+use hypso_benches::{CENTER, Settled, scatter};
+use hypso_render::camera::Orbit;
+use hypso_render::prefetch::Queue;
+use hypso_render::tilecover::{Cover, HeightRange, Lod, Priority, TileId};
+
+fn cover(criterion: &mut Criterion) {
+    for (width_px, height_px) in [(1280, 720), (3840, 2160)] {
+        let mut settled = Settled::new(width_px, height_px);
+        let mut turn = || {
+            let orbit = settled.camera.orbit();
+            settled
+                .camera
+                .set_orbit(Orbit { bearing_deg: (orbit.bearing_deg + 0.5) % 4.0, ..orbit })
+                .unwrap();
+            settled.camera.view()
+        };
+        let (mut cover, lod) = (Cover::default(), Lod { max_leaves: 4096, ..Lod::default() });
+        let mut walk = || {
+            cover.walk(&turn(), &lod, |_| HeightRange::new(1_000.0, 1_200.0));
+            cover.leaves().len()
+        };
+        criterion.bench_function(&format!("cover/{} leaves", walk()), |b| b.iter(&mut walk));
+        criterion.bench_function(&format!("plan/{width_px}x{height_px}"), |b| {
+            b.iter(|| settled.plan_frame())
+        });
+    }
+}
+
+fn queue(criterion: &mut Criterion) {
+    for count in [25, 250] {
+        let tiles = scatter().filter_map(|uv| TileId::at(CENTER.to_world() + 0.01 * uv, 14));
+        let wanted: Vec<_> = tiles
+            .zip([Priority::Own, Priority::Edge, Priority::Corner].into_iter().cycle())
+            .take(count)
+            .collect();
+        let mut queue = Queue::default();
+        queue.set_focus(CENTER.to_world());
+        criterion.bench_function(&format!("queue/renew {count} and take one"), |b| {
+            b.iter(|| {
+                queue.set_wanted(wanted.iter().copied());
+                queue.pop(Duration::ZERO).inspect(|&tile| queue.finish(tile))
+            });
+        });
+    }
+}
+
+criterion_group!(benches, cover, queue);
+criterion_main!(benches);

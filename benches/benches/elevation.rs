@@ -1,0 +1,59 @@
+//! Decoding, height queries and rays.
+#![allow(missing_docs)]
+
+use std::hint::black_box;
+
+use criterion::{Criterion, criterion_group, criterion_main};
+use hypso_benches::{Settled, grid, home, scatter};
+use hypso_elevation::{Encoding, Grid};
+use image::{ImageFormat, RgbImage};
+
+fn decode(criterion: &mut Criterion) {
+    for side in [512, 2048] {
+        let codes = grid(home(12), side)
+            .heights_m()
+            .iter()
+            .map(|m| (m * 10.0) as u32 + 100_000)
+            .collect::<Vec<_>>();
+        let pixels = codes.iter().flat_map(|code| code.to_be_bytes().into_iter().skip(1));
+        let image = RgbImage::from_raw(side, side, pixels.collect()).unwrap();
+        let mut group = criterion.benchmark_group(format!("decode {side}"));
+        group.bench_function("pixels", |b| {
+            b.iter(|| Grid::from_pixels(&image, side, Encoding::Mapbox))
+        });
+        for (name, format) in [("png", ImageFormat::Png), ("webp", ImageFormat::WebP)] {
+            let mut file = std::io::Cursor::new(Vec::new());
+            image.write_to(&mut file, format).unwrap();
+            group.bench_function(name, |b| {
+                b.iter(|| Grid::decode(file.get_ref(), Encoding::Mapbox))
+            });
+            group.bench_function(format!("{name} image alone"), |b| {
+                b.iter(|| image::load_from_memory(file.get_ref()))
+            });
+        }
+    }
+}
+
+fn queries(criterion: &mut Criterion) {
+    let settled = Settled::new(1280, 720);
+    let (snapshot, surface, view) =
+        (settled.store.snapshot(), settled.planner.last_plan().surface(), settled.camera.view());
+    let points: Vec<_> =
+        scatter().take(4096).map(|uv| home(12).rect().min + uv * home(12).width()).collect();
+    let rays: Vec<_> =
+        scatter().take(4096).map(|uv| view.ray(uv * view.pinhole().size_px)).collect();
+    let (mut points, mut rays) = (points.iter().copied().cycle(), rays.iter().copied().cycle());
+    let (mut point, mut ray) =
+        (|| black_box(points.next().unwrap()), || black_box(rays.next().unwrap()));
+    let (mut sampler, far_m) = (snapshot.sampler(), view.pinhole().far_m);
+
+    criterion.bench_function("height/true", |b| b.iter(|| snapshot.true_height_m(point())));
+    criterion
+        .bench_function("height/true, in a run", |b| b.iter(|| sampler.true_height_m(point())));
+    criterion.bench_function("height/drawn", |b| b.iter(|| surface.drawn_height_m(point())));
+    criterion.bench_function("ray/true", |b| b.iter(|| snapshot.cast_ray(ray(), far_m)));
+    criterion.bench_function("ray/drawn", |b| b.iter(|| surface.cast_ray(ray(), far_m)));
+}
+
+criterion_group!(benches, decode, queries);
+criterion_main!(benches);

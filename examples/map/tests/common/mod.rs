@@ -1,0 +1,99 @@
+//! Drawing synthetic terrain for the tests.
+#![allow(dead_code)]
+
+use std::sync::{Arc, LazyLock};
+
+use hypso_map::render::elevation::{Coverage, Grid};
+use hypso_map::render::tilecover::glam::DVec2;
+use hypso_map::render::tilecover::{TileId, metres_per_unit};
+use hypso_map::source::{DemSource, Error};
+use hypso_map::*;
+use image::RgbaImage;
+use serde_json::{Value, json};
+
+pub const CENTER: LonLat = LonLat::new(10.0, 46.0);
+
+pub static DEVICE: LazyLock<Device> = LazyLock::new(|| Device::headless().unwrap());
+
+/// Heights as a function of the metres east and south of the centre.
+pub struct Synthetic(pub fn(DVec2) -> f64);
+
+impl DemSource for Synthetic {
+    fn name(&self) -> &str {
+        "synthetic"
+    }
+
+    fn coverage(&self) -> Coverage {
+        Coverage::world(256, 0..=15)
+    }
+
+    fn grid(&self, tile: TileId) -> Result<Option<Grid>, Error> {
+        let heights_m = (0..64 * 64).map(|i| {
+            let uv = (DVec2::new((i % 64).into(), (i / 64).into()) + 0.5) / 64.0;
+            let world = tile.rect().min + uv * tile.width();
+            self.0((world - CENTER.to_world()) * metres_per_unit(CENTER.to_world().y)) as f32
+        });
+        Ok(Some(Grid::new(64, heights_m.collect()).unwrap()))
+    }
+}
+
+/// The place this many metres east and south of the centre, as GeoJSON has it.
+pub fn at(east_m: f64, south_m: f64) -> Value {
+    let offset = DVec2::new(east_m, south_m) / metres_per_unit(CENTER.to_world().y);
+    let place = LonLat::from_world(CENTER.to_world() + offset);
+    json!([place.lon_deg, place.lat_deg])
+}
+
+pub fn orbit(zoom: f64, pitch_deg: f64) -> Orbit {
+    Orbit { center: CENTER, zoom, pitch_deg, ..Orbit::default() }
+}
+
+pub fn background(color: &str) -> Value {
+    json!({"id": format!("background {color}"), "type": "background", "paint": {"background-color": color}})
+}
+
+/// A style of `layers` on the terrain `dem`.
+pub fn style(layers: Value) -> Value {
+    let dem = json!({"type": "raster-dem", "url": "test://dem"});
+    json!({"version": 8, "sources": {"dem": dem}, "terrain": {"source": "dem"}, "layers": layers})
+}
+
+/// A map of 256 px square, and a target for it.
+pub struct Bench {
+    pub map: Map,
+    pub offscreen: Offscreen,
+}
+
+impl Bench {
+    pub fn new(style: Value, height_m: fn(DVec2) -> f64) -> Self {
+        Self::on(
+            DEVICE.clone(),
+            style,
+            Providers::default().with_dem("test://dem", Arc::new(Synthetic(height_m))),
+        )
+    }
+
+    pub fn on(device: Device, style: Value, providers: Providers) -> Self {
+        let (style, viewport) =
+            (Style::from_json(style).unwrap(), Viewport::new(256, 256, 1.0).unwrap());
+        let map = Map::with_providers(style, viewport, providers).unwrap();
+        Self { map, offscreen: Offscreen::new(device, Quality::Interactive) }
+    }
+
+    pub fn settled(&mut self, orbit: Orbit) -> RgbaImage {
+        self.map.jump_to(orbit).unwrap();
+        self.offscreen.settle(&mut self.map, |_| {}).unwrap();
+        self.offscreen.picture().unwrap()
+    }
+}
+
+#[track_caller]
+pub fn assert_near(pixel: image::Rgba<u8>, expected: [f64; 3], tolerance: f64) {
+    let near = (0..3).all(|i| (f64::from(pixel[i]) - expected[i]).abs() <= tolerance);
+    assert!(near, "{:?} is not {expected:.0?}", pixel.0);
+}
+
+/// The largest difference between two pictures in any channel.
+pub fn difference(a: &RgbaImage, b: &RgbaImage) -> u8 {
+    a.iter().zip(b.iter()).map(|(a, b)| a.abs_diff(*b)).max().unwrap()
+}

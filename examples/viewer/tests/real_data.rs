@@ -1,0 +1,164 @@
+//! Checks on real tiles and against MapLibre's own results, which are not part of this repository.
+//!
+//! `HYPSO_TEST_DATA=FOLDER cargo test --test real_data -- --ignored`
+
+mod common;
+
+use std::path::PathBuf;
+
+use common::*;
+use hypso_map::{Camera, LonLat, Orbit, Viewport};
+use image::RgbImage;
+
+const RELIEF: &str = "peer/scenes/relief.style.json --center 11.4,47.265 --zoom 12 --pitch 78";
+
+fn data() -> PathBuf {
+    std::env::var_os("HYPSO_TEST_DATA").expect("HYPSO_TEST_DATA names the data's folder").into()
+}
+
+fn read_json(path: &str) -> serde_json::Value {
+    serde_json::from_slice(&std::fs::read(data().join(path)).unwrap()).unwrap()
+}
+
+fn render(arguments: &str) -> (RgbImage, serde_json::Value) {
+    let folder = tempfile::tempdir().unwrap();
+    let (mut command, path) = (
+        command(&data(), &format!("render {arguments} --stats --out")),
+        folder.path().join("out.png"),
+    );
+    command.arg(&path);
+    let stats = run(command).json();
+    (image::open(path).unwrap().into_rgb8(), stats)
+}
+
+fn reference(path: &str) -> RgbImage {
+    image::open(data().join(path)).unwrap().into_rgb8()
+}
+
+/// The mean difference of a channel, with `a` moved right and down by `shift`.
+fn difference(a: &RgbImage, b: &RgbImage, shift: [i32; 2]) -> f64 {
+    let inner = b
+        .enumerate_pixels()
+        .filter(|(x, y, _)| (4..b.width() - 4).contains(x) && (4..b.height() - 4).contains(y));
+    let differences = inner.flat_map(|(x, y, pixel)| {
+        let other = a[(x.wrapping_add_signed(-shift[0]), y.wrapping_add_signed(-shift[1]))];
+        (0..3).map(move |i| f64::from(pixel[i].abs_diff(other[i])))
+    });
+    differences.sum::<f64>() / f64::from(3 * (b.width() - 8) * (b.height() - 8))
+}
+
+/// The mean difference between neighbouring pixels, in the lower half.
+fn sharpness(picture: &RgbImage) -> f64 {
+    let lower = image::imageops::crop_imm(
+        picture,
+        0,
+        picture.height() / 2,
+        picture.width(),
+        picture.height(),
+    )
+    .to_image();
+    difference(&lower, &lower, [1, 0]) + difference(&lower, &lower, [0, 1])
+}
+
+#[test]
+#[ignore = "needs HYPSO_TEST_DATA"]
+fn heights_are_those_in_the_files() {
+    for (dem, place, expected_m) in [
+        ("innsbruck/dem/tiles.json", "11.46061,47.20884", 2241.9),
+        ("innsbruck/dem/tiles.json", "11.38632,47.31285", 2315.8),
+        ("innsbruck/dem", "11.38134,47.12397", 2695.4),
+        ("innsbruck/dem/{z}/{x}/{y}.png", "11.344,47.2602", 580.0),
+        ("san-francisco/dem/tiles.json", "-122.4543,37.7383", 278.9),
+    ] {
+        let height_m =
+            numbers(&hypso(&data(), &format!("height --dem data/{dem} {place}")).ok())[0];
+        assert!((height_m - expected_m).abs() <= 0.1, "{place} in {dem} is at {height_m}");
+    }
+}
+
+#[test]
+#[ignore = "needs HYPSO_TEST_DATA"]
+fn the_camera_and_the_picks_agree_with_maplibre() {
+    let (oracle, (_, stats)) = (read_json("peer/reference/relief.oracle.json"), render(RELIEF));
+    let gap = |ours: &serde_json::Value, theirs: &serde_json::Value| {
+        (ours.as_f64().unwrap() - theirs.as_f64().unwrap()).abs()
+    };
+    assert!(gap(&stats["eye"]["lat"], &oracle["eye"]["lat"]) < 1e-9);
+    assert!(gap(&stats["eye"]["altitude_m"], &oracle["eye"]["altitude"]) < 1.0);
+
+    let orbit = Orbit {
+        center: LonLat::new(11.4, 47.265),
+        zoom: 12.0,
+        pitch_deg: 78.0,
+        ..Orbit::default()
+    };
+    let mut camera = Camera::new(orbit, Viewport::new(1280, 720, 1.0).unwrap()).unwrap();
+    camera.set_focus_height_m(stats["center_elevation_m"].as_f64().unwrap()).unwrap();
+    let grid = oracle["grid"].as_array().unwrap();
+    let pixels: String = grid
+        .iter()
+        .map(|point| format!(" --at {},{}", point["pixel"][0], point["pixel"][1]))
+        .collect();
+    let mut gaps_m = Vec::new();
+    for (point, line) in
+        grid.iter().zip(hypso(&data(), &format!("pick {RELIEF}{pixels}")).ok().lines())
+    {
+        assert_eq!(line == "sky", point["unproject"].is_null(), "{point}");
+        if let [lon, lat, height_m] = numbers(line)[..] {
+            let pixel =
+                camera.view().project(LonLat::new(lon, lat).to_world().extend(height_m)).unwrap();
+            assert!(
+                gap(&pixel.x.into(), &point["pixel"][0])
+                    .hypot(gap(&pixel.y.into(), &point["pixel"][1]))
+                    < 0.05
+            );
+            gaps_m.push(gap(&height_m.into(), &point["unproject"][2]));
+        }
+    }
+    // MapLibre meshes a DEM two levels coarser.
+    gaps_m.sort_by(f64::total_cmp);
+    assert!(gaps_m.len() > 30 && gaps_m[gaps_m.len() / 2] < 3.0, "{gaps_m:?}");
+}
+
+#[test]
+#[ignore = "needs HYPSO_TEST_DATA"]
+fn relief_lines_up_with_maplibres_and_is_as_sharp() {
+    let ((ours, stats), theirs) = (render(RELIEF), reference("peer/reference/relief.png"));
+    let aligned = difference(&ours, &theirs, [0, 0]);
+    assert!(aligned < 3.0, "{aligned}");
+    assert!(
+        [[1, 0], [-1, 0], [0, 1], [0, -1]]
+            .iter()
+            .all(|&shift| difference(&ours, &theirs, shift) > aligned)
+    );
+    assert!(sharpness(&ours) >= sharpness(&theirs), "{} {}", sharpness(&ours), sharpness(&theirs));
+    assert!(stats["draws"].as_u64() <= Some(8) && stats["dem_loads"] == stats["dem_distinct"]);
+}
+
+/// Our picture of one of MapLibre's render tests, and the expected one.
+fn render_test(name: &str) -> [RgbImage; 2] {
+    let expected = reference(&format!("data/render-tests/{name}/expected.png"));
+    let size = format!("{}x{}", expected.width(), expected.height());
+    [render(&format!("data/render-tests/{name}/style.json --size {size}")).0, expected]
+}
+
+#[test]
+#[ignore = "needs HYPSO_TEST_DATA"]
+fn maplibres_sky_and_fog_tests_match() {
+    for name in ["fog-sky-blend", "fog-sky-blend-roll", "fog-no-sky-blend", "fog-no-sky-blend-roll"]
+    {
+        let [ours, expected] = render_test(name);
+        let difference = difference(&ours, &expected, [0, 0]);
+        assert!(difference < 2.0, "{name} differs by {difference}");
+    }
+}
+
+#[test]
+#[ignore = "needs HYPSO_TEST_DATA"]
+fn maplibres_shading_test_matches_at_its_strength() {
+    // The expected picture is about half as dark as MapLibre 6.23 itself draws this style.
+    let [mut ours, expected] = render_test("terrain-shading");
+    ours.iter_mut().for_each(|byte| *byte = 255 - (255 - *byte) / 2);
+    let difference = difference(&ours, &expected, [0, 0]);
+    assert!(difference < 6.0, "it differs by {difference}");
+}
