@@ -70,6 +70,11 @@ impl Rect {
         Self { min: corner(west, north), max: corner(east, south) }
     }
 
+    /// The smallest rectangle that holds both.
+    pub fn union(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
     /// The middle.
     pub fn center(&self) -> DVec2 {
         self.min.midpoint(self.max)

@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
-use hypso_tilecover::glam::{DVec2, DVec3};
+use hypso_tilecover::glam::DVec2;
 use hypso_tilecover::{Cover, HeightRange, Ray, Stitch, TileId, View, WorldTile};
 use lru::LruCache;
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -118,9 +118,11 @@ impl Surface {
 
     /// The height of the triangle over `world`, exaggeration included. `None` if none is drawn.
     pub fn drawn_height_m(&self, world: DVec2) -> Option<f32> {
-        let upward = Ray { origin: world.extend(0.0), direction: DVec3::Z };
-        let span = [f64::NEG_INFINITY, f64::INFINITY];
-        Some(self.patch_at(world)?.cast_ray(upward, span, self.exaggeration)? as f32)
+        let patch = self.patch_at(world)?;
+        Some(
+            patch.height_m((world - patch.tile.rect().min) / patch.tile.id.width())?
+                * self.exaggeration,
+        )
     }
 
     /// The first parameter in `0..=max_t` at which `ray` meets a drawn triangle.

@@ -65,6 +65,14 @@ impl Patch {
         [x - x % step(y, north, south), y - y % step(x, west, east)]
     }
 
+    /// The height of the triangle at `uv`, before exaggeration. The leaf's corners are `[0, 0]` and
+    /// `[1, 1]`. `None` outside them, and where no triangle is drawn.
+    pub fn height_m(&self, uv: DVec2) -> Option<f32> {
+        let world = self.tile.rect().min + uv * self.tile.id.width();
+        let upward = Ray { origin: world.extend(0.0), direction: DVec3::Z };
+        Some(self.cast_ray(upward, [f64::NEG_INFINITY, f64::INFINITY], 1.0)? as f32)
+    }
+
     /// The first parameter within `span` at which `ray` meets a triangle.
     pub(super) fn cast_ray(&self, ray: Ray, span: [f64; 2], exaggeration: f32) -> Option<f64> {
         let (rect, margin_m) = (self.tile.rect(), 0.01);

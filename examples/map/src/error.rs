@@ -24,9 +24,11 @@ pub enum Error {
 
 fn list(errors: &[hypso_source::Error]) -> String {
     const SHOWN: usize = 5;
-    let mut lines: Vec<_> = errors.iter().take(SHOWN).map(ToString::to_string).collect();
-    if errors.len() > SHOWN {
-        lines.push(format!("and {} more tiles failed", errors.len() - SHOWN));
+    let mut lines: Vec<_> = errors.iter().map(ToString::to_string).collect();
+    lines.dedup();
+    if lines.len() > SHOWN {
+        let rest = lines.split_off(SHOWN).len();
+        lines.push(format!("and {rest} more tiles failed"));
     }
     lines.join("\n")
 }

@@ -14,24 +14,24 @@
 //! # Ok::<(), hypso_map::Error>(())
 //! ```
 
+mod content;
 mod device;
 mod error;
 mod framing;
+mod gpu;
 mod map;
 mod offscreen;
 mod providers;
-mod renderer;
-mod sources;
 mod targets;
 
 pub use device::{Device, Quality};
 pub use error::Error;
+pub use gpu::MapRenderer;
 pub use hypso_render::camera::{Camera, Orbit, Viewport};
 pub use hypso_render::tilecover::LonLat;
-pub use hypso_style::Style;
+pub use hypso_style::{GeoData, Style, TrackLook};
 pub use map::{Ground, Map};
 pub use offscreen::{FrameReport, Offscreen};
 pub use providers::Providers;
-pub use renderer::MapRenderer;
 pub use targets::Targets;
 pub use {hypso_render as render, hypso_source as source, wgpu};

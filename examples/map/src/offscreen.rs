@@ -94,7 +94,7 @@ impl Offscreen {
             ));
         }
         let commands = encoder.finish();
-        let report = FrameReport { stats: map.plan().stats(), recorded_at: Instant::now() };
+        let report = FrameReport { stats: map.stats(), recorded_at: Instant::now() };
         gpu.queue.submit([commands]);
         self.wait().map(|()| report)
     }

@@ -12,15 +12,19 @@
 
 mod dem;
 mod error;
+mod geo_file;
 mod loader;
 mod location;
 pub mod sample;
 mod signal;
+mod tile_cache;
 mod tiles;
 
 pub use dem::{Dem, DemSource, open_dem};
 pub use error::Error;
+pub use geo_file::read_geojson;
 pub use loader::{LoadCounts, Loader};
 pub use location::Location;
 pub use signal::Signal;
+pub use tile_cache::{Found, TileCache};
 pub use tiles::{SourceSpec, TileJson, TileSet};

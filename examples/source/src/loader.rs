@@ -91,9 +91,10 @@ impl Loader {
         LoadCounts { finished: state.finished, outstanding: outstanding.count() }
     }
 
-    /// Whether `tile` is wanted and has failed.
-    pub fn has_failed(&self, tile: TileId) -> bool {
-        self.0.state.lock().failure(tile).is_some()
+    /// The wanted tiles that have failed.
+    pub fn failed_tiles(&self) -> Vec<TileId> {
+        let state = self.0.state.lock();
+        state.faults.keys().copied().filter(|&tile| state.failure(tile).is_some()).collect()
     }
 
     /// Why each wanted tile that has failed did so.

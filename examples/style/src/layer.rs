@@ -1,57 +1,31 @@
+use std::hash::BuildHasher;
+use std::sync::Arc;
+
+use rustc_hash::FxBuildHasher;
 use serde::Deserialize;
 use serde_json::{Map, Value as Json};
 
-use crate::property::Property;
+use crate::LayerKind;
+use crate::property::{Inputs, Property};
 use crate::values::{Properties, Values};
-
-/// The types of layer that are drawn.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum LayerKind {
-    /// `background`.
-    Background,
-    /// `color-relief`.
-    ColorRelief,
-    /// `hillshade`.
-    Hillshade,
-}
-
-impl LayerKind {
-    /// The paint and layout properties that are honoured.
-    pub fn properties(self) -> impl Iterator<Item = &'static str> {
-        let names = match self {
-            Self::Background => "background-color background-opacity",
-            Self::ColorRelief => "color-relief-color color-relief-opacity resampling",
-            Self::Hillshade => {
-                "hillshade-method hillshade-exaggeration hillshade-accent-color \
-                 hillshade-shadow-color hillshade-highlight-color hillshade-illumination-anchor \
-                 hillshade-illumination-direction hillshade-illumination-altitude"
-            }
-        };
-        names.split(' ')
-    }
-
-    /// The types of source that it can read. Empty if it needs none.
-    pub(crate) fn source_types(self) -> &'static [&'static str] {
-        match self {
-            Self::Background => &[],
-            Self::ColorRelief | Self::Hillshade => &["raster-dem"],
-        }
-    }
-}
 
 /// A visible layer of a style, checked and compiled.
 #[derive(Clone, Debug)]
 pub struct Layer {
     /// Its name.
-    pub id: String,
+    pub id: Arc<str>,
     /// Its type.
     pub kind: LayerKind,
     /// The name of its source, or an empty one for a background.
     pub source: String,
+    pub(crate) source_layer: String,
     pub(crate) zooms: std::ops::Range<f64>,
     pub(crate) metadata: Json,
     pub(crate) properties: Properties,
+    filter: Option<Property>,
+    /// Changes when the shapes that a tile holds for it would.
+    pub(crate) shape_fingerprint: u64,
+    written_fingerprint: u64,
 }
 
 #[derive(Deserialize)]
@@ -61,8 +35,11 @@ struct LayerJson {
     kind: String,
     #[serde(default)]
     source: String,
+    #[serde(default)]
+    source_layer: String,
     minzoom: Option<f64>,
     maxzoom: Option<f64>,
+    filter: Option<Json>,
     #[serde(default)]
     metadata: Json,
     #[serde(default)]
@@ -87,29 +64,66 @@ impl Layer {
             unsupported(format!("the layer type `{}`", raw.kind));
             return Ok(None);
         };
-        for name in raw.paint.keys().chain(raw.layout.keys()) {
+        for (name, value) in raw.paint.iter().chain(&raw.layout) {
             if !(name == "visibility"
                 || name.ends_with("-transition")
                 || kind.properties().any(|known| known == name))
             {
                 unsupported(format!("the property `{name}`"));
+            } else if ["fill-translate-anchor", "line-translate-anchor"].contains(&name.as_str())
+                && value == "viewport"
+            {
+                unsupported(format!("`{name}: viewport`"));
             }
         }
+        let written = |name: &str| raw.paint.get(name).or(raw.layout.get(name));
         let compile = |name| {
-            let property = Property::of_layer(name, raw.paint.get(name).or(raw.layout.get(name)));
-            Ok((name, property.map_err(|cause| format!("`{name}`: {cause}"))?))
+            Ok((
+                name,
+                Property::of_layer(name, written(name))
+                    .map_err(|cause| format!("`{name}`: {cause}"))?,
+            ))
         };
-        let properties = kind.properties().map(compile).collect::<Result<_, String>>()?;
-        let zooms = raw.minzoom.filter(|&zoom| zoom > 0.0).unwrap_or(f64::MIN)
-            ..raw.maxzoom.unwrap_or(f64::MAX);
-        Ok(Some(Self {
-            id: id.to_owned(),
+        let mut layer = Self {
+            id: id.into(),
             kind,
-            source: raw.source,
-            zooms,
-            metadata: raw.metadata,
-            properties,
-        }))
+            zooms: raw.minzoom.filter(|&zoom| zoom > 0.0).unwrap_or(f64::MIN)
+                ..raw.maxzoom.unwrap_or(f64::MAX),
+            properties: kind.properties().map(compile).collect::<Result<_, String>>()?,
+            filter: raw
+                .filter
+                .as_ref()
+                .map(Property::filter)
+                .transpose()
+                .map_err(|cause| format!("`filter`: {cause}"))?,
+            source: raw.source.clone(),
+            source_layer: raw.source_layer.clone(),
+            metadata: raw.metadata.clone(),
+            shape_fingerprint: 0,
+            written_fingerprint: FxBuildHasher.hash_one(json),
+        };
+        if layer.inputs().geometry {
+            unsupported("an expression on a feature's geometry (`within` or `distance`)".into());
+        }
+        let layout = Vec::from_iter(
+            kind.properties().filter(|name| LayerKind::is_layout(name)).map(written),
+        );
+        let switches = [
+            layer.has_outlines(),
+            layer.paints_by_feature(),
+            layer.at_zoom(0.0).is_set("line-gradient"),
+        ];
+        layer.shape_fingerprint = FxBuildHasher.hash_one((
+            id,
+            kind,
+            &raw.source_layer,
+            &raw.filter,
+            &raw.metadata,
+            layout,
+            layer.inputs().keys,
+            switches,
+        ));
+        Ok(Some(layer))
     }
 
     /// Whether it is drawn at `zoom`.
@@ -125,5 +139,71 @@ impl Layer {
     /// Its properties at `zoom`.
     pub fn at_zoom(&self, zoom: f64) -> Values<'_> {
         Values::at_zoom(&self.properties, zoom)
+    }
+
+    /// Changes when a raster or heatmap layer would colour the same data differently.
+    pub fn paint_fingerprint(&self, zoom: f64) -> u64 {
+        let values = self.at_zoom(zoom);
+        let numbers =
+            Vec::from_iter(self.kind.properties().map(|name| values.number(name).to_bits()));
+        FxBuildHasher.hash_one((self.written_fingerprint, numbers))
+    }
+
+    /// Whether it is a line layer that is drawn in every frame and not baked: one whose `hypso:live`
+    /// metadata says so, or else whose name starts with `contour`.
+    pub fn is_live(&self) -> bool {
+        let live = || {
+            self.metadata["hypso:live"]
+                .as_bool()
+                .unwrap_or_else(|| hypso_render::drape::stays_live_by_default(&self.id))
+        };
+        self.kind == LayerKind::Line && (self.has_own_altitudes() || live())
+    }
+
+    /// Whether its `hypso:altitude` metadata puts its GeoJSON lines at their third coordinates.
+    pub fn has_own_altitudes(&self) -> bool {
+        self.metadata["hypso:altitude"] == true
+    }
+
+    pub(crate) fn has_outlines(&self) -> bool {
+        self.properties.get("fill-antialias").is_some_and(|antialias| {
+            antialias.inputs.zoom || self.at_zoom(0.0).flag("fill-antialias")
+        })
+    }
+
+    /// What its filter and its properties read.
+    pub(crate) fn inputs(&self) -> Inputs {
+        self.properties
+            .values()
+            .chain(&self.filter)
+            .map(|property| property.inputs.clone())
+            .fold(Inputs::default(), Inputs::union)
+    }
+
+    /// Whether two features that it draws can look different.
+    pub(crate) fn paints_by_feature(&self) -> bool {
+        self.filter_by_zoom().is_some()
+            || self.properties.values().any(|property| property.inputs.reads_features())
+    }
+
+    /// Whether the filter lets the feature of `values` in, at some zoom.
+    pub(crate) fn may_accept(&self, values: &Values<'_>) -> bool {
+        self.filter
+            .as_ref()
+            .is_none_or(|filter| filter.inputs.zoom || filter.evaluate(&values.context).is_truthy())
+    }
+
+    /// Whether the filter lets in, at the zoom of `values`, a feature that it may accept.
+    pub(crate) fn accepts_at_zoom(&self, values: &Values<'_>) -> bool {
+        self.filter_by_zoom().is_none_or(|filter| {
+            let zoom = values.context.zoom.map(f64::floor);
+            filter
+                .evaluate(&maplibre_expr::EvaluationContext { zoom, ..values.context.clone() })
+                .is_truthy()
+        })
+    }
+
+    fn filter_by_zoom(&self) -> Option<&Property> {
+        self.filter.as_ref().filter(|filter| filter.inputs.zoom)
     }
 }

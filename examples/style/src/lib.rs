@@ -17,15 +17,29 @@
 //! ```
 
 mod builtin;
+#[cfg(test)]
+mod conformance;
+mod drape;
 mod edit;
 mod layer;
+mod layer_kind;
 mod property;
 mod relief;
 mod source;
+mod sprite;
 mod style;
+mod tile;
 mod values;
 
-pub use layer::{Layer, LayerKind};
-pub use source::Source;
+pub use builtin::TrackLook;
+pub use drape::{
+    Atlas, Heatmap, LiveSegment, PageFrame, Paint, PaintedTile, Palette, Vertex,
+    own_altitude_segments,
+};
+pub use layer::Layer;
+pub use layer_kind::LayerKind;
+pub use source::{GeoSpec, Source};
+pub use sprite::{Sprite, SpriteSpec};
 pub use style::{Style, Terrain};
+pub use tile::{GeoData, RasterTile, Recipe, VectorTile};
 pub use values::Values;

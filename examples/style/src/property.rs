@@ -22,8 +22,10 @@ pub(crate) struct Inputs {
     /// The feature's properties, by name.
     pub(crate) keys: BTreeSet<String>,
     pub(crate) geometry_type: bool,
-    /// Its id, its geometry, or properties whose names are computed.
+    /// Its id, or properties whose names are computed.
     pub(crate) whole_feature: bool,
+    /// Its coordinates, which expressions are not given.
+    pub(crate) geometry: bool,
 }
 
 impl Property {
@@ -31,6 +33,19 @@ impl Property {
     pub(crate) fn of_layer(name: &str, json: Option<&Json>) -> Result<Self, String> {
         let spec = migrate::property_spec(name).ok_or("it is not in the style specification")?;
         Self::new(spec, json.map(|json| migrate::migrate_property(name, json)))
+    }
+
+    /// A filter, in either syntax. One that fails on a feature leaves that feature out.
+    pub(crate) fn filter(json: &Json) -> Result<Self, String> {
+        let json = maplibre_expr::filter::convert_legacy_filter(json)
+            .map_err(|error| error.to_string())?;
+        let expression = maplibre_expr::parse(&json).map_err(|error| error.to_string())?;
+        Ok(Self {
+            expression: Some(expression),
+            fallback: Value::Bool(false),
+            inputs: Inputs::of(&json),
+            is_set: true,
+        })
     }
 
     /// A value with the `type` and `default` in `spec`.
@@ -63,18 +78,13 @@ impl Property {
     fn compile(spec: &Json, json: &Json, fallback: Value) -> Result<Self, String> {
         let is_plain_array = json.is_array() && !maplibre_expr::is_expression(json);
         let wrapped = is_plain_array.then(|| json!(["literal", json]));
-        let parsed = maplibre_expr::parse(wrapped.as_ref().unwrap_or(json))
-            .map_err(|error| error.to_string())?;
-        let expected = type_of(spec);
-        let expression =
-            maplibre_expr::typecheck(&parsed, expected.as_ref(), spec["type"] == "string")
-                .map_err(|error| {
-                    // A misspelt operator looks like a plain array, and this names it.
-                    let as_expression = maplibre_expr::parse(json)
-                        .err()
-                        .filter(|_| json[0].is_string() && spec["type"] != "array");
-                    as_expression.unwrap_or(error).to_string()
-                })?;
+        let expression = check(wrapped.as_ref().unwrap_or(json), spec).map_err(|error| {
+            // A misspelt operator looks like a plain array, and this names it.
+            let as_expression = maplibre_expr::parse(json)
+                .err()
+                .filter(|_| json[0].is_string() && spec["type"] != "array");
+            as_expression.unwrap_or(error).to_string()
+        })?;
         let (expression, fallback) = match expression {
             Expr::Literal(constant) => (None, constant),
             expression if !maplibre_expr::is_expression(json) => {
@@ -115,8 +125,8 @@ impl Inputs {
                     (Some("zoom"), []) => self.zoom = true,
                     (Some("geometry-type"), []) => self.geometry_type = true,
                     (Some("get" | "has"), [Json::String(key)]) => self.keys.extend([key.clone()]),
-                    (Some("get" | "has" | "within" | "distance"), [_])
-                    | (Some("id" | "properties"), []) => {
+                    (Some("within" | "distance"), [Json::Object(_)]) => self.geometry = true,
+                    (Some("get" | "has"), [_]) | (Some("id" | "properties"), []) => {
                         self.whole_feature = true;
                     }
                     _ => {}
@@ -127,9 +137,29 @@ impl Inputs {
         }
     }
 
+    pub(crate) fn union(mut self, other: Self) -> Self {
+        self.keys.extend(other.keys);
+        Self {
+            zoom: self.zoom || other.zoom,
+            keys: self.keys,
+            geometry_type: self.geometry_type || other.geometry_type,
+            whole_feature: self.whole_feature || other.whole_feature,
+            geometry: self.geometry || other.geometry,
+        }
+    }
+
     pub(crate) fn reads_features(&self) -> bool {
         self.whole_feature || self.geometry_type || !self.keys.is_empty()
     }
+}
+
+/// Parses an expression, and checks that it gives the `type` in `spec`.
+pub(crate) fn check(json: &Json, spec: &Json) -> Result<Expr, maplibre_expr::ParseError> {
+    maplibre_expr::typecheck(
+        &maplibre_expr::parse(json)?,
+        type_of(spec).as_ref(),
+        spec["type"] == "string",
+    )
 }
 
 fn type_of(spec: &Json) -> Option<Type> {

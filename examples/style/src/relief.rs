@@ -1,7 +1,9 @@
 //! The parts of a style that `hypso-render` draws itself.
 
 use hypso_render as render;
-use hypso_render::{Hillshade, HillshadeLight, HillshadeMethod, Measure, Ramp, Sky, Tint};
+use hypso_render::{
+    Contours, Hillshade, HillshadeLight, HillshadeMethod, Measure, Ramp, Sky, Tint,
+};
 use maplibre_expr::Expr;
 use serde_json::{Map, Value as Json, json};
 
@@ -64,6 +66,20 @@ impl Layer {
             }
             LayerKind::ColorRelief => render::Layer::Tint(self.tint(values, visibility, dem)),
             LayerKind::Hillshade => render::Layer::Hillshade(hillshade(&values, visibility, dem)),
+            LayerKind::HypsoContours => {
+                let interval_m = self.metadata["hypso:interval"].as_f64().unwrap_or(100.0) as f32;
+                let color =
+                    values.color("line-color").faded(visibility * values.share("line-opacity"));
+                let width_px = values.number("line-width");
+                render::Layer::Contours(Contours {
+                    color,
+                    width_px,
+                    index_width_px: 2.2 * width_px,
+                    ..Contours::new(dem, interval_m)
+                })
+            }
+            _ if self.is_live() => render::Layer::HostLive,
+            _ => render::Layer::HostDraped,
         }
     }
 

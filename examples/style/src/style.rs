@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value as Json};
 
 use crate::values::Properties;
-use crate::{Layer, Source};
+use crate::{Layer, Source, SpriteSpec};
 
 /// A MapLibre style that has been checked. An edit that would break it leaves it as it was.
 #[derive(Clone, Debug)]
@@ -19,6 +19,7 @@ pub struct Style {
     terrain: Option<Terrain>,
     pub(crate) sky: Option<Properties>,
     camera: Option<Orbit>,
+    sprites: Vec<SpriteSpec>,
     warnings: Vec<String>,
 }
 
@@ -46,7 +47,7 @@ pub struct Terrain {
     pub fill_m: Option<f32>,
 }
 
-fn one() -> f32 {
+pub(crate) fn one() -> f32 {
     1.0
 }
 
@@ -98,8 +99,8 @@ impl Style {
 
     pub(crate) fn compile(document: Document) -> Result<Self, Error> {
         let name = document.name.clone();
-        let (layers, sources, terrain, sky, camera, warnings) = Default::default();
-        let mut style = Self { document, layers, sources, terrain, sky, camera, warnings };
+        let (layers, sources, terrain, sky, camera, sprites, warnings) = Default::default();
+        let mut style = Self { document, layers, sources, terrain, sky, camera, sprites, warnings };
         style.read_document().map_err(|cause| Error::new(name, cause))?;
         Ok(style)
     }
@@ -133,11 +134,17 @@ impl Style {
                 continue;
             }
             if !layer.kind.source_types().is_empty() {
-                let source = self
-                    .document
-                    .source(&layer.source, layer.kind.source_types())
+                self.document
+                    .add_source(&layer.source, layer.kind.source_types(), &mut self.sources)
                     .map_err(in_layer)?;
-                self.sources.insert(layer.source.clone(), source);
+            }
+            if layer.source_layer.is_empty()
+                && matches!(self.sources.get(&layer.source), Some(Source::Vector(_)))
+            {
+                return Err(in_layer("a layer on a vector source needs a `source-layer`".into()));
+            }
+            if json["sources"][&layer.source]["cluster"] == true {
+                leave_out("clustering".into());
             }
             self.layers.push(layer);
         }
@@ -145,11 +152,9 @@ impl Style {
             unsupported.iter().map(|(what, ids)| warning(&self.document.name, what, ids)).collect();
 
         if let Some(terrain) = &raw.terrain {
-            let source = self
-                .document
-                .source(&terrain.source, &["raster-dem"])
+            self.document
+                .add_source(&terrain.source, &["raster-dem"], &mut self.sources)
                 .map_err(|cause| format!("`terrain`: {cause}"))?;
-            self.sources.insert(terrain.source.clone(), source);
             if !(0.0..=1000.0).contains(&terrain.exaggeration) {
                 return Err(format!(
                     "`terrain`: `exaggeration` must be from 0 to 1000, but it is {}",
@@ -158,6 +163,7 @@ impl Style {
             }
         }
         self.sky = raw.sky.as_ref().map(crate::relief::sky_properties).transpose()?;
+        self.sprites = self.document.sprites()?;
         self.camera = raw.camera()?;
         self.terrain = raw.terrain;
         Ok(())
@@ -171,6 +177,16 @@ impl Style {
     /// The layers that are drawn, from the bottom up.
     pub fn layers(&self) -> &[Layer] {
         &self.layers
+    }
+
+    /// The layer of this name, if it is drawn.
+    pub fn layer(&self, id: &str) -> Option<&Layer> {
+        self.layers.iter().find(|layer| *layer.id == *id)
+    }
+
+    /// Its sprites.
+    pub fn sprites(&self) -> &[SpriteSpec] {
+        &self.sprites
     }
 
     /// The sources that those layers and the terrain read, by name.
@@ -195,7 +211,31 @@ impl Style {
 }
 
 impl Document {
-    fn source(&self, name: &str, types: &[&str]) -> Result<Source, String> {
+    fn sprites(&self) -> Result<Vec<SpriteSpec>, String> {
+        let spec = |id: &str, url: &Json| {
+            let url = url
+                .as_str()
+                .ok_or("`sprite` is a URL, or a list of objects with an `id` and a `url`")?;
+            let prefix = if id == "default" { String::new() } else { format!("{id}:") };
+            Ok(SpriteSpec { base: self.base.clone(), url: url.to_owned(), prefix })
+        };
+        match &self.json["sprite"] {
+            Json::Null => Ok(Vec::new()),
+            Json::Array(all) => all
+                .iter()
+                .map(|one| spec(one["id"].as_str().unwrap_or("default"), &one["url"]))
+                .collect(),
+            url => Ok(vec![spec("default", url)?]),
+        }
+    }
+
+    /// Adds the source `name` to `sources`, if it is of one of the `types`.
+    fn add_source(
+        &self,
+        name: &str,
+        types: &[&str],
+        sources: &mut BTreeMap<String, Source>,
+    ) -> Result<(), String> {
         let json =
             self.json["sources"].get(name).ok_or_else(|| format!("there is no source `{name}`"))?;
         if !types.iter().any(|kind| json["type"] == *kind) {
@@ -207,8 +247,14 @@ impl Document {
         }
         let here = Location::parse("").map_err(|error| error.to_string())?;
         let base = if self.typed_sources.contains(name) { &here } else { &self.base };
-        Source::new(json, base, &self.source_defaults)
-            .map_err(|cause| format!("source `{name}`: {cause}"))
+        if !sources.contains_key(name) {
+            let source = Source::new(json, base, &self.source_defaults);
+            sources.insert(
+                name.to_owned(),
+                source.map_err(|cause| format!("source `{name}`: {cause}"))?,
+            );
+        }
+        Ok(())
     }
 }
 

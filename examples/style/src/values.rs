@@ -78,6 +78,18 @@ impl<'a> Values<'a> {
         }
     }
 
+    /// A colour at 256 even steps from 0 to 1 of some input, which `set` puts in the context.
+    pub(crate) fn ramp(
+        &mut self,
+        name: &str,
+        set: fn(&mut EvaluationContext, f64),
+    ) -> [[u8; 4]; 256] {
+        std::array::from_fn(|step| {
+            set(&mut self.context, step as f64 / 255.0);
+            self.color(name).to_bytes()
+        })
+    }
+
     /// A switch.
     pub fn flag(&self, name: &str) -> bool {
         self.get(name).as_bool().unwrap_or(false)
@@ -90,7 +102,5 @@ fn finite(number: f64) -> f32 {
 
 pub(crate) fn color_of(value: &Value) -> Color {
     let Value::Color(color) = value else { return Color::TRANSPARENT };
-    let [red, green, blue, alpha] =
-        color.to_rgba_unit().map(|channel| finite(channel).clamp(0.0, 1.0));
-    Color([red, green, blue, 1.0]).faded(alpha)
+    Color(color.to_rgba_unit().map(|channel| finite(channel).clamp(0.0, 1.0)))
 }

@@ -1,8 +1,8 @@
 //! The arguments that commands share.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use hypso_map::source::{Dem, Location, Signal, SourceSpec, open_dem};
-use hypso_map::{LonLat, Map, Orbit, Style, Viewport};
+use hypso_map::{LonLat, Map, Orbit, Style, TrackLook, Viewport};
 
 use crate::numbers;
 
@@ -58,6 +58,57 @@ pub struct MapArgs {
     exaggeration: Option<f64>,
     #[command(flatten)]
     dem: DemArgs,
+    #[command(flatten)]
+    overlays: OverlayArgs,
+}
+
+#[derive(Clone, Debug, clap::Args)]
+#[command(next_help_heading = "Overlays")]
+struct OverlayArgs {
+    /// Raster tiles to drape: TileJSON, a template or a folder
+    #[arg(long, value_name = "SRC")]
+    imagery: Option<String>,
+    /// GPX or GeoJSON to draw on the ground
+    #[arg(long, value_name = "FILE")]
+    track: Option<String>,
+    /// Draw the track at its own altitudes, as for a flight
+    #[arg(long, requires = "track")]
+    track_altitude: bool,
+    /// The track's colour, as in CSS
+    #[arg(long, value_name = "COLOR", requires = "track")]
+    track_color: Option<String>,
+    /// The track's width in logical pixels
+    #[arg(long, value_name = "PX", requires = "track", value_parser = numbers::within(0.1, 100.0))]
+    track_width: Option<f64>,
+    /// Draw contour lines this far apart
+    #[arg(long, value_name = "METRES", value_parser = numbers::within(0.01, 10_000.0))]
+    contours: Option<f64>,
+    /// Colour slopes from 30° up, as avalanche maps do
+    #[arg(long)]
+    slope_angles: bool,
+    /// Colour slopes by the way that they face
+    #[arg(long)]
+    aspects: bool,
+}
+
+impl OverlayArgs {
+    fn add_to(&self, style: &mut Style) -> Result<()> {
+        self.imagery.iter().try_for_each(|url| style.add_imagery(url))?;
+        if self.aspects {
+            style.add_aspects()?;
+        }
+        if self.slope_angles {
+            style.add_slope_angles()?;
+        }
+        self.contours.iter().try_for_each(|&interval_m| style.add_contours(interval_m))?;
+        let default = TrackLook::default();
+        let look = TrackLook {
+            color: self.track_color.clone().unwrap_or(default.color),
+            width_px: self.track_width.unwrap_or(default.width_px),
+            has_altitudes: self.track_altitude,
+        };
+        Ok(self.track.iter().try_for_each(|url| style.add_track(url, &look))?)
+    }
 }
 
 impl MapArgs {
@@ -77,17 +128,26 @@ impl MapArgs {
         if let Some(exaggeration) = self.exaggeration {
             style.set_exaggeration(exaggeration as f32)?;
         }
+        self.overlays.add_to(&mut style)?;
         Ok(style)
     }
 
-    /// The map, with its default camera. Warnings go to standard error.
+    /// The map, with its default camera.
     pub fn open(&self) -> Result<Map> {
         let [width, height] =
             self.size.map(|side| (f64::from(side) * self.pixel_ratio).round().max(1.0) as u32);
         let viewport = Viewport::new(width, height, self.pixel_ratio).map_err(usage)?;
-        let style = self.style()?;
-        style.warnings().iter().for_each(|warning| eprintln!("warning: {warning}"));
-        let mut map = Map::new(style, viewport)?;
+        let mut map = Map::new(self.style()?, viewport)?;
+        if let Some((path, track)) =
+            self.overlays.track.as_ref().zip(map.geojson(Style::TRACK_SOURCE))
+        {
+            ensure!(track.rect().is_some(), "{path}: it holds no track");
+            let has_altitudes = track.lines().flatten().any(|point| point.z.is_finite());
+            ensure!(
+                has_altitudes || !self.overlays.track_altitude,
+                "{path}: its points have no altitudes"
+            );
+        }
         if self.style.is_none() && self.dem.dem.is_none() {
             // The sample's view is composed for 720 rows, and a thumbnail should show the same.
             let orbit = map.camera().orbit();

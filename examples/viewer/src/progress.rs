@@ -40,6 +40,12 @@ impl Progress {
     }
 }
 
+/// Says what the style asks for that is not drawn, and which elevation tiles do not exist.
+pub fn report_gaps(map: &hypso_map::Map) {
+    map.warnings().iter().for_each(|warning| eprintln!("warning: {warning}"));
+    map.dems().iter().for_each(report_absent_tiles);
+}
+
 /// Says which elevation tiles do not exist. Sparse pyramids are common, so it is no error.
 pub fn report_absent_tiles(dem: &Dem) {
     let absent = dem.absent_tiles();

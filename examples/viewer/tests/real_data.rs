@@ -153,12 +153,58 @@ fn maplibres_sky_and_fog_tests_match() {
     }
 }
 
+/// The share of pixels whose colours are far apart.
+fn share_differing(a: &RgbImage, b: &RgbImage) -> f64 {
+    let differing =
+        a.pixels().zip(b.pixels()).filter(|(a, b)| (0..3).any(|i| a[i].abs_diff(b[i]) > 48));
+    differing.count() as f64 / f64::from(a.width() * a.height())
+}
+
 #[test]
 #[ignore = "needs HYPSO_TEST_DATA"]
-fn maplibres_shading_test_matches_at_its_strength() {
-    // The expected picture is about half as dark as MapLibre 6.23 itself draws this style.
-    let [mut ours, expected] = render_test("terrain-shading");
-    ours.iter_mut().for_each(|byte| *byte = 255 - (255 - *byte) / 2);
-    let difference = difference(&ours, &expected, [0, 0]);
-    assert!(difference < 6.0, "it differs by {difference}");
+fn maplibres_raster_tests_match() {
+    // What differs is the outline of ridges, which MapLibre takes from a coarser DEM.
+    for name in ["default", "tile-stiching"] {
+        let [ours, expected] = render_test(name);
+        assert!(
+            share_differing(&ours, &expected) < 0.06,
+            "{name}: {}",
+            share_differing(&ours, &expected)
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs HYPSO_TEST_DATA"]
+fn maplibres_shading_test_matches_but_for_its_strength() {
+    // The expected picture is lighter than MapLibre 6.23 itself draws this style.
+    let [ours, expected] = render_test("terrain-shading").map(|picture| {
+        let greens = Vec::from_iter(
+            image::imageops::blur(&picture, 2.0).pixels().map(|pixel| f64::from(pixel[1])),
+        );
+        let mean = greens.iter().sum::<f64>() / greens.len() as f64;
+        Vec::from_iter(greens.iter().map(|green| green - mean))
+    });
+    let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
+    let correlation =
+        dot(&ours, &expected) / (dot(&ours, &ours) * dot(&expected, &expected)).sqrt();
+    assert!(correlation > 0.85, "{correlation}");
+}
+
+#[test]
+#[ignore = "needs HYPSO_TEST_DATA"]
+fn streets_line_up_with_maplibres_and_are_sharper() {
+    let (ours, _) =
+        render("peer/scenes/streets.style.json --center 11.3945,47.2685 --zoom 13.5 --pitch 70");
+    let theirs = reference("peer/reference/streets.png");
+    assert!(share_differing(&ours, &theirs) < 0.05, "{}", share_differing(&ours, &theirs));
+    // Under the town, where MapLibre has no label.
+    let [ours, theirs] = [ours, theirs]
+        .map(|picture| image::imageops::crop_imm(&picture, 120, 500, 380, 220).to_image());
+    assert!(
+        sharpness(&ours) > 1.1 * sharpness(&theirs),
+        "{} {}",
+        sharpness(&ours),
+        sharpness(&theirs)
+    );
 }

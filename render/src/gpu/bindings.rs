@@ -105,9 +105,16 @@ impl Bindings {
         self.buffer.slice(part_start(3) as u64..)
     }
 
-    pub(super) fn upload(&mut self, Gpu { queue, .. }: Gpu<'_>, plan: &FramePlan) {
+    pub(super) fn upload(
+        &mut self,
+        Gpu { queue, .. }: Gpu<'_>,
+        plan: &FramePlan,
+        srgb_target: bool,
+    ) {
+        let mut uniforms = plan.uniforms;
+        uniforms.srgb_target = srgb_target.into();
         let parts = [
-            bytemuck::bytes_of(&plan.uniforms),
+            bytemuck::bytes_of(&uniforms),
             bytemuck::cast_slice(&plan.leaves.by_slot),
             bytemuck::cast_slice(&plan.shader_rows),
             bytemuck::cast_slice(&plan.leaves.instances),

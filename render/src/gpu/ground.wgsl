@@ -65,11 +65,9 @@ fn over(above: vec4f, below: vec4f) -> vec4f {
     return above + below * (1.0 - above.a);
 }
 
-// An sRGB target encodes what it is given, so it must be given linear light.
 fn to_target(color: vec4f) -> vec4f {
     if SRGB_TARGET {
-        let curve = pow((color.rgb + 0.055) / 1.055, vec3f(2.4));
-        return vec4f(select(curve, color.rgb / 12.92, color.rgb <= vec3f(0.04045)), color.a);
+        return hypso_to_target(color);
     }
     return color;
 }

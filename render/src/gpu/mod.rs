@@ -25,6 +25,8 @@ pub use renderer::{Gpu, TerrainRenderer};
 /// | `hypso_ground(east_south: vec2f)` | whether ground is `.known` there, its `.local` position, and its `.page` |
 /// | `hypso_in_leaf(slot: u32, uv: vec2f, height_m: f32)` | the same for a true height in the leaf of a [`Patch`](hypso_elevation::Patch) |
 /// | `hypso_clip(local: vec3f)` | the clip position |
+/// | `hypso_pixel(clip: vec4f)` | the pixel, from the top left |
+/// | `hypso_to_target(color: vec4f)` | the colour as the target takes it, sRGB or not |
 /// | `hypso_fog(color: vec4f, depth_m: f32)` | the colour seen through the fog |
 /// | `hypso_covered(mask: i32, page: vec3f)` | how much the draped layers above a live one hide it |
 pub const PRELUDE_WGSL: &str = include_str!("prelude.wgsl");

@@ -26,6 +26,9 @@ struct HypsoView {
     fog_horizon_blend: f32,
     fog_opacity: f32,
     pixel_ratio: f32,
+    // The pixels that a metre spans at a depth of one metre.
+    focal_px: f32,
+    srgb_target: u32,
 }
 
 struct HypsoLeaf {
@@ -57,6 +60,19 @@ struct HypsoGround {
 // The clip position of a local one. Depth is reversed, so nearer is greater.
 fn hypso_clip(local: vec3f) -> vec4f {
     return hypso_view.clip_from_local * vec4f(local, 1.0);
+}
+
+// The pixel of a clip position, counted from the top left.
+fn hypso_pixel(clip: vec4f) -> vec2f {
+    return (vec2f(0.5, -0.5) * clip.xy / clip.w + 0.5) * hypso_view.size_px;
+}
+
+// An opaque colour as the target takes it. An sRGB target encodes what it is given, so it must be
+// given linear light.
+fn hypso_to_target(color: vec4f) -> vec4f {
+    let curve = pow((color.rgb + 0.055) / 1.055, vec3f(2.4));
+    let linear = select(curve, color.rgb / 12.92, color.rgb <= vec3f(0.04045));
+    return vec4f(select(color.rgb, linear, hypso_view.srgb_target != 0u), color.a);
 }
 
 // `color` seen through the fog at a depth, which is a clip position's w.

@@ -68,7 +68,7 @@ impl TerrainRenderer {
             self.pipelines =
                 Some(GroundPipelines::new(gpu.device, layout, &self.options, &plan.shader));
         }
-        self.bindings.upload(gpu, plan);
+        self.bindings.upload(gpu, plan, self.options.color_format.has_srgb_suffix());
         self.pages.run_jobs(gpu, encoder, &self.blitter, plan, painter);
         self.batches.clone_from(&plan.leaves.batches);
     }

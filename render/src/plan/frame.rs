@@ -24,6 +24,11 @@ impl<'a> Frame<'a> {
         Self { camera, scene, dems, detail: Detail::default(), max_bakes: 16 }
     }
 
+    /// The texels along the side of this frame's pages.
+    pub fn page_px(&self) -> u32 {
+        super::layout::PageLayout::new(self).budget.side_px
+    }
+
     pub(crate) fn terrain(&self) -> Option<(usize, &'a Snapshot)> {
         let dem = self.scene.terrain?;
         Some((dem, self.dems.get(dem)?))

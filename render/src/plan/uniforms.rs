@@ -28,7 +28,9 @@ pub(crate) struct ViewUniforms {
     fog_horizon_blend: f32,
     fog_opacity: f32,
     pixel_ratio: f32,
-    unused: [f32; 2],
+    focal_px: f32,
+    /// The renderer sets this.
+    pub(crate) srgb_target: u32,
 }
 
 impl ViewUniforms {
@@ -72,7 +74,8 @@ impl ViewUniforms {
             fog_horizon_blend: sky.horizon_fog_blend.min(0.999),
             fog_opacity: if has_fog { fog_opacity as f32 } else { 0.0 },
             pixel_ratio: camera.viewport().pixel_ratio() as f32,
-            unused: [0.0; 2],
+            focal_px: view.focal_px() as f32,
+            srgb_target: 0,
         }
     }
 }

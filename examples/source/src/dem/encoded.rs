@@ -33,11 +33,7 @@ impl DemSource for EncodedTiles {
     }
 
     fn coverage(&self) -> Coverage {
-        Coverage {
-            tile_px: self.tile_px,
-            zooms: self.tiles.keys().zooms(),
-            bounds: self.tiles.keys().rect(),
-        }
+        Coverage { tile_px: self.tile_px, ..self.tiles.coverage() }
     }
 
     fn grid(&self, tile: TileId) -> Result<Option<Grid>, Error> {

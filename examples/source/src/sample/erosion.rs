@@ -117,7 +117,7 @@ pub(super) fn creep(heights_m: &Field, share: impl Fn(usize) -> f32 + Sync) -> F
 }
 
 /// A hash with no pattern that shows.
-pub(super) fn scramble(mut bits: u32) -> u32 {
+fn scramble(mut bits: u32) -> u32 {
     for multiplier in [0x7feb_352d, 0x846c_a68b] {
         bits = (bits ^ bits >> 16).wrapping_mul(multiplier);
     }

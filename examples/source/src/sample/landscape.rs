@@ -39,7 +39,7 @@ fn floor_m(uv: Vec2, roughness: f32) -> f32 {
 }
 
 /// Noise from -1 to 1 that repeats with the landscape, with about `waves` across it.
-fn noise(seed: i32, waves: f32, octaves: i32) -> impl Fn(Vec2) -> f32 + Sync {
+pub(super) fn noise(seed: i32, waves: f32, octaves: i32) -> impl Fn(Vec2) -> f32 + Sync {
     let mut noise = FastNoiseLite::with_seed(seed);
     noise.set_frequency(Some(waves / TAU));
     noise.set_fractal_type(Some(FractalType::FBm));

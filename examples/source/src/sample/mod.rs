@@ -3,6 +3,7 @@
 //! It lies in the open Atlantic, so it is no real place.
 
 mod erosion;
+mod features;
 mod field;
 mod landscape;
 
@@ -13,11 +14,15 @@ use hypso_tilecover::glam::Vec2;
 use hypso_tilecover::{LonLat, TileId};
 
 use crate::{DemSource, Error};
+pub use features::features;
 use field::Field;
 use landscape::{HEIGHTS, LAKE_V, valley_u};
 
 /// The URL by which a style names the sample's elevation.
 pub const DEM_URL: &str = "hypso://sample/dem";
+
+/// The URL by which a style names the sample's [`features`].
+pub const FEATURES_URL: &str = "hypso://sample/features";
 
 /// The height of the lake's surface. No ground is lower.
 pub const LAKE_LEVEL_M: f32 = 600.0;

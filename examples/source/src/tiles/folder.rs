@@ -36,7 +36,7 @@ pub(super) fn survey(template: &Path) -> Option<(TileJson, TileId)> {
 
     let ((&minzoom, coarsest), (&maxzoom, finest)) =
         found.zooms.first_key_value().zip(found.zooms.last_key_value())?;
-    let rect = found.zooms.values().fold(coarsest.rect, |rect, level| union(rect, level.rect));
+    let rect = found.zooms.values().fold(coarsest.rect, |rect, level| rect.union(level.rect));
     let [north_west, south_east] = [rect.min, rect.max].map(LonLat::from_world);
     let bounds = [north_west.lon_deg, south_east.lat_deg, south_east.lon_deg, north_west.lat_deg];
     // The finest tiles are where the interest is.
@@ -75,7 +75,7 @@ impl Survey {
                 rect: tile.rect(),
                 files: 0,
             });
-            (level.rect, level.files) = (union(level.rect, tile.rect()), level.files + 1);
+            (level.rect, level.files) = (level.rect.union(tile.rect()), level.files + 1);
             return Some(());
         };
         for entry in std::fs::read_dir(path).ok()?.flatten() {
@@ -91,10 +91,6 @@ impl Survey {
         }
         Some(())
     }
-}
-
-fn union(a: Rect, b: Rect) -> Rect {
-    Rect { min: a.min.min(b.min), max: a.max.max(b.max) }
 }
 
 /// Reads the numbers out of a file's `name`, if it fits `pattern`.

@@ -4,11 +4,15 @@ mod folder;
 mod template;
 mod tile_json;
 
+use hypso_elevation::Coverage;
 use hypso_tilecover::TileId;
 
 use crate::{Error, Location};
 use template::Templates;
 pub use tile_json::TileJson;
+
+/// The most that a tile may unpack to. Real ones stay under 5 MiB.
+const MAX_TILE_BYTES: u64 = 64 << 20;
 
 /// Where a set of tiles is, and what its user says of it.
 #[derive(Clone, Debug, PartialEq)]
@@ -40,9 +44,21 @@ impl SourceSpec {
 trait Archive: Send + Sync {
     /// `None` if the tile does not exist.
     fn read(&self, tile: TileId) -> Result<Option<Vec<u8>>, Error>;
-    /// What to call `tile` in a message.
-    fn name_of(&self, tile: TileId) -> String;
-    fn is_remote(&self) -> bool;
+
+    /// What to call `tile` in a message, if it has a name of its own.
+    fn name_of(&self, _tile: TileId) -> Option<String> {
+        None
+    }
+
+    fn is_remote(&self) -> bool {
+        false
+    }
+}
+
+impl<F: Fn(TileId) -> Result<Option<Vec<u8>>, Error> + Send + Sync> Archive for F {
+    fn read(&self, tile: TileId) -> Result<Option<Vec<u8>>, Error> {
+        self(tile)
+    }
 }
 
 /// An open set of tiles of any kind.
@@ -103,6 +119,15 @@ impl TileSet {
         Ok(Self { archive, name, keys, specimen })
     }
 
+    /// Tiles that `read` gives, as `keys` describes them. `None` is a tile that does not exist.
+    pub fn from_fn(
+        name: &str,
+        keys: TileJson,
+        read: impl Fn(TileId) -> Result<Option<Vec<u8>>, Error> + Send + Sync + 'static,
+    ) -> Self {
+        Self { archive: Box::new(read), name: name.to_owned(), keys, specimen: None }
+    }
+
     /// What to call it in a message.
     pub fn name(&self) -> &str {
         &self.name
@@ -110,12 +135,21 @@ impl TileSet {
 
     /// What to call one of its tiles in a message.
     pub fn name_of(&self, tile: TileId) -> String {
-        self.archive.name_of(tile)
+        self.archive.name_of(tile).unwrap_or_else(|| format!("tile {tile} of {}", self.name))
     }
 
     /// Its description, with the user's overrides.
     pub fn keys(&self) -> &TileJson {
         &self.keys
+    }
+
+    /// Where it can have tiles. Unless it says otherwise, they span 512 px.
+    pub fn coverage(&self) -> Coverage {
+        Coverage {
+            tile_px: self.keys.tile_size.unwrap_or(512),
+            zooms: self.keys.zooms(),
+            bounds: self.keys.rect(),
+        }
     }
 
     /// Whether its tiles come over a network.
@@ -125,12 +159,11 @@ impl TileSet {
 
     /// The bytes of `tile`, or `None` if it does not exist.
     pub fn read(&self, tile: TileId) -> Result<Option<Vec<u8>>, Error> {
-        if !self.keys.zooms().contains(&tile.z())
-            || !self.keys.rect().overlaps_wrapped(&tile.rect())
-        {
+        if !self.coverage().includes(tile) {
             return Ok(None);
         }
-        self.archive.read(tile)
+        let bytes = self.archive.read(tile)?;
+        bytes.map(gunzip).transpose().map_err(|cause| Error::new(self.name_of(tile), cause))
     }
 
     pub(crate) fn specimen(&self) -> Option<TileId> {
@@ -142,4 +175,18 @@ impl std::fmt::Debug for TileSet {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_tuple("TileSet").field(&self.name).finish()
     }
+}
+
+/// Vector tiles are often stored gzipped, with nothing but their first bytes to say so.
+fn gunzip(bytes: Vec<u8>) -> std::io::Result<Vec<u8>> {
+    use std::io::Read;
+    if !bytes.starts_with(&[0x1f, 0x8b]) {
+        return Ok(bytes);
+    }
+    let mut plain = Vec::new();
+    flate2::read::GzDecoder::new(&bytes[..]).take(MAX_TILE_BYTES + 1).read_to_end(&mut plain)?;
+    if plain.len() as u64 > MAX_TILE_BYTES {
+        return Err(std::io::Error::other("it unpacks to more than 64 MiB"));
+    }
+    Ok(plain)
 }

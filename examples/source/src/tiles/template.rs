@@ -23,8 +23,8 @@ impl Archive for Templates {
         self.location(tile)?.read_if_present()
     }
 
-    fn name_of(&self, tile: TileId) -> String {
-        self.location(tile).map_or_else(|_| tile.to_string(), |location| location.to_string())
+    fn name_of(&self, tile: TileId) -> Option<String> {
+        Some(self.location(tile).ok()?.to_string())
     }
 
     fn is_remote(&self) -> bool {

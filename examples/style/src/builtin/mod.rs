@@ -1,9 +1,12 @@
 //! The built-in styles, and what command-line options add to any style.
 
+mod overlays;
+
 use hypso_source::{Error, sample};
 use serde_json::{Value as Json, json};
 
 use crate::Style;
+pub use overlays::TrackLook;
 
 /// The name of the source that [`Style::set_dem`] adds.
 const DEM: &str = "hypso-dem";
@@ -25,7 +28,14 @@ impl Style {
         let mut json = relief_json();
         let layers: Vec<Json> =
             serde_json::from_str(include_str!("sample.json")).expect("the sample's style is JSON");
-        json["layers"].as_array_mut().expect("it has layers").splice(1..2, layers);
+        let all = json["layers"].as_array_mut().expect("it has layers");
+        let hillshade = all[2].take();
+        all.splice(1.., layers);
+        all.insert(
+            all.iter().position(|layer| layer["type"] == "line").unwrap_or(all.len()),
+            hillshade,
+        );
+        json["sources"]["features"] = json!({"type": "geojson", "data": sample::FEATURES_URL});
         let lake = sample::lake_center();
         json["center"] = json!([lake.lon_deg, lake.lat_deg + 0.012]);
         (json["zoom"], json["pitch"], json["bearing"]) = (12.7.into(), 77.into(), 2.into());

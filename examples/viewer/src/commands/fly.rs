@@ -85,6 +85,7 @@ impl Args {
         }
 
         let samples = self.timed_pass(&cameras, &mut map, &mut offscreen, started)?;
+        crate::progress::report_gaps(&map);
         if let failures @ [_, ..] = &map.failures()[..] {
             return Err(hypso_map::Error::Tiles(failures.to_vec()).into());
         }

@@ -31,6 +31,6 @@ fn metres(height_m: Option<f64>) -> String {
 
 /// How many DEM tiles a map has decoded, and how many different ones.
 fn dem_loads(map: &Map) -> (usize, usize) {
-    let counts = map.dems().map(|dem| dem.decodes());
+    let counts = map.dems().iter().map(|dem| dem.decodes());
     counts.fold((0, 0), |sum, counts| (sum.0 + counts.0, sum.1 + counts.1))
 }

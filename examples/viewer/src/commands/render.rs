@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::args::{CameraArgs, MapArgs};
 use crate::output;
-use crate::progress::report_absent_tiles;
+use crate::progress::report_gaps;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -31,13 +31,22 @@ impl Args {
 
         let mut offscreen = super::start_drawing(&mut map, Quality::Still)?;
         let report = offscreen.settle(&mut map, |_| {})?;
-        map.dems().for_each(report_absent_tiles);
-        if let (0, Some(dem)) = (report.stats.leaves, map.dems().next())
+        report_gaps(&map);
+        if let (0, Some(dem)) = (report.stats.leaves, map.dems().first())
             && dem.true_heights_m(&[map.camera().orbit().center])? == [None]
         {
             bail!("{}: it has no elevation in this view", dem.source().name());
         }
-        output::save_picture(offscreen.picture()?, &self.out)?;
+        // A picture that lacks a tile is better than none, but must not replace a whole one.
+        let failures = map.failures();
+        let keeps_old = !failures.is_empty() && self.out.exists();
+        if !keeps_old {
+            output::save_picture(offscreen.picture()?, &self.out)?;
+        }
+        if !failures.is_empty() {
+            let outcome = if keeps_old { "was left as it was" } else { "was drawn without that" };
+            bail!("{}\n{} {outcome}", hypso_map::Error::Tiles(failures), self.out.display());
+        }
         if self.stats {
             writeln!(std::io::stdout(), "{}", stats(&map, &offscreen, &report))?;
         }

@@ -38,5 +38,5 @@ fn pylon_vertex(@builtin(vertex_index) index: u32, @location(0) place: vec3f) ->
 
 @fragment
 fn pylon_fragment(pylon: Pylon) -> @location(0) vec4f {
-    return pylon.color;
+    return hypso_to_target(pylon.color);
 }

@@ -1,0 +1,103 @@
+use std::sync::Arc;
+
+use hypso_render::elevation::Coverage;
+use hypso_render::tilecover::TileId;
+use hypso_source::{Error, Signal, TileCache, TileSet};
+use hypso_style::{GeoData, RasterTile, Recipe, VectorTile};
+
+/// The memory for one source's tiles, beyond those in view.
+const BUDGET_BYTES: usize = 96 << 20;
+
+/// A vector or GeoJSON source.
+#[derive(Debug)]
+pub(crate) struct Shapes {
+    pub(crate) cache: TileCache<VectorTile>,
+    pub(crate) origin: Origin,
+    recipe: Arc<Recipe>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Origin {
+    Tiles(Arc<TileSet>),
+    GeoJson(Arc<GeoData>),
+}
+
+impl Shapes {
+    pub(crate) fn new(name: &str, origin: Origin, recipe: Recipe, signal: &Signal) -> Self {
+        let (coverage, is_remote) = match &origin {
+            Origin::Tiles(tiles) => (tiles.coverage(), tiles.is_remote()),
+            Origin::GeoJson(_) => (Coverage::world(512, 0..=22), false),
+        };
+        let recipe = Arc::new(recipe);
+        let cache = TileCache::new(
+            name,
+            coverage,
+            is_remote,
+            BUDGET_BYTES,
+            signal,
+            builder(origin.clone(), recipe.clone()),
+        );
+        Self { cache, origin, recipe }
+    }
+
+    /// Builds the tiles again if they would differ.
+    pub(crate) fn set_recipe(&mut self, recipe: Recipe) {
+        if recipe.fingerprint() != self.recipe.fingerprint() {
+            self.recipe = Arc::new(recipe);
+            self.set_origin(self.origin.clone());
+        }
+    }
+
+    pub(crate) fn set_origin(&mut self, origin: Origin) {
+        self.origin = origin;
+        self.cache.remake(builder(self.origin.clone(), self.recipe.clone()));
+    }
+}
+
+fn builder(
+    origin: Origin,
+    recipe: Arc<Recipe>,
+) -> impl Fn(TileId) -> Result<Option<(VectorTile, usize)>, Error> {
+    move |id| {
+        let tile = match &origin {
+            Origin::GeoJson(data) => recipe.build_geojson(id, data),
+            Origin::Tiles(tiles) => {
+                let Some(bytes) = tiles.read(id)? else { return Ok(None) };
+                recipe
+                    .build_mvt(id, &bytes)
+                    .map_err(|cause| Error::new(tiles.name_of(id), cause))?
+            }
+        };
+        // Its vertices are on the GPU too.
+        let bytes = tile.bytes() + size_of_val(tile.vertices());
+        Ok(Some((tile, bytes)))
+    }
+}
+
+/// A raster source.
+#[derive(Debug)]
+pub(crate) struct Pictures {
+    pub(crate) cache: TileCache<RasterTile>,
+    pub(crate) tiles: Arc<TileSet>,
+}
+
+impl Pictures {
+    pub(crate) fn new(tiles: Arc<TileSet>, signal: &Signal) -> Self {
+        let source = tiles.clone();
+        let cache = TileCache::new(
+            tiles.name(),
+            tiles.coverage(),
+            tiles.is_remote(),
+            BUDGET_BYTES,
+            signal,
+            move |id| {
+                let Some(bytes) = source.read(id)? else { return Ok(None) };
+                let tile = RasterTile::decode(id, &bytes)
+                    .map_err(|cause| Error::new(source.name_of(id), cause))?;
+                let bytes = 2 * tile.image.len();
+                Ok(Some((tile, bytes)))
+            },
+        );
+        Self { cache, tiles }
+    }
+}

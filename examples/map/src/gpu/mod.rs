@@ -1,0 +1,9 @@
+//! The engine's own drawing, as a guest of `hypso-render`.
+
+mod live_lines;
+mod painter;
+mod pipeline;
+mod renderer;
+mod resources;
+
+pub use renderer::MapRenderer;

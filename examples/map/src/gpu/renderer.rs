@@ -1,0 +1,40 @@
+use hypso_render::{Gpu, RendererOptions, TerrainRenderer};
+
+use super::live_lines::LiveLineRenderer;
+use super::painter::Painter;
+use crate::Map;
+
+/// Draws the frames of one [`Map`] into the application's pass.
+///
+/// All its pipelines exist after the first frame of a style, so none is compiled during a gesture.
+#[derive(Debug)]
+pub struct MapRenderer {
+    terrain: TerrainRenderer,
+    painter: Painter,
+    live_lines: LiveLineRenderer,
+}
+
+impl MapRenderer {
+    /// A renderer for targets like those in `options`.
+    pub fn new(device: &wgpu::Device, options: RendererOptions) -> Self {
+        let terrain = TerrainRenderer::new(device, options);
+        let live_lines = LiveLineRenderer::new(device, terrain.bind_group_layout(), &options);
+        Self { terrain, painter: Painter::new(device), live_lines }
+    }
+
+    /// Uploads and bakes for the frame that [`Map::update`] has just planned. Call it after each.
+    pub fn prepare(&mut self, gpu: Gpu<'_>, encoder: &mut wgpu::CommandEncoder, map: &Map) {
+        self.painter.prepare(gpu, &map.bakes, map.stack.palette.atlas());
+        let mut paint = |pass: &mut wgpu::RenderPass<'_>, page, layers| {
+            self.painter.paint(pass, &map.bakes, page, layers)
+        };
+        self.terrain.prepare(gpu, encoder, map.plan(), &mut paint);
+        self.live_lines.prepare(gpu, &map.live_lines, &map.camera().view());
+    }
+
+    /// Draws the prepared frame. The pass's depth must have been cleared to 0.
+    pub fn draw(&self, pass: &mut wgpu::RenderPass<'_>) {
+        self.terrain.draw(pass);
+        self.live_lines.draw(pass);
+    }
+}

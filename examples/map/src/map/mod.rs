@@ -1,0 +1,159 @@
+mod frame;
+mod query;
+mod steering;
+
+use std::sync::Arc;
+
+use hypso_render::camera::{Camera, Orbit, Viewport};
+use hypso_render::drape::{LoadMode, Pace};
+use hypso_render::elevation::Snapshot;
+use hypso_render::{Detail, Planner};
+use hypso_source::Dem;
+use hypso_style::{GeoData, Sprite, SpriteSpec, Style};
+
+use crate::content::bakes::Bakes;
+use crate::content::draped::Fingerprints;
+use crate::content::live_lines::LiveLines;
+use crate::content::sources::Sources;
+use crate::content::stack::Stack;
+use crate::content::tiled::Origin;
+use crate::{Error, Providers};
+pub use query::Ground;
+
+/// A style, its sources and a camera. It plans frames, and needs no GPU.
+#[derive(Debug)]
+pub struct Map {
+    style: Style,
+    sources: Sources,
+    sprites: Vec<SpriteSpec>,
+    sprite_faults: Vec<hypso_source::Error>,
+    pub(crate) stack: Stack,
+    /// The camera that was asked for.
+    asked: Camera,
+    /// That camera on the ground, as it was last drawn.
+    drawn: Camera,
+    has_moved: bool,
+    pace: Pace,
+    snapshots: Vec<Snapshot>,
+    planner: Planner,
+    fingerprints: Fingerprints,
+    pub(crate) bakes: Bakes,
+    pub(crate) live_lines: LiveLines,
+    /// Whether the last frame lacked a tile that is still to come.
+    is_loading: bool,
+    /// How sharp a picture to aim for.
+    pub detail: Detail,
+    /// How much loading a frame may do.
+    pub load_mode: LoadMode,
+}
+
+impl Map {
+    /// Opens the style's sources. The camera is the style's, or else one that frames its data.
+    pub fn new(style: Style, viewport: Viewport) -> Result<Self, Error> {
+        Self::with_providers(style, viewport, Providers::default())
+    }
+
+    /// Like [`new`](Self::new), with sources of the application's own.
+    pub fn with_providers(
+        style: Style,
+        viewport: Viewport,
+        providers: Providers,
+    ) -> Result<Self, Error> {
+        let camera = Camera::new(Orbit::default(), viewport)?;
+        let mut map = Self {
+            style: style.clone(),
+            sources: Sources::new(providers),
+            sprites: Vec::new(),
+            sprite_faults: Vec::new(),
+            stack: Stack::default(),
+            asked: camera,
+            drawn: camera,
+            has_moved: false,
+            pace: Pace::default(),
+            snapshots: Vec::new(),
+            planner: Planner::default(),
+            fingerprints: Fingerprints::default(),
+            bakes: Bakes::default(),
+            live_lines: LiveLines::default(),
+            is_loading: true,
+            detail: Detail::default(),
+            load_mode: LoadMode::default(),
+        };
+        map.set_style(style)?;
+        map.jump_to(map.default_orbit())?;
+        Ok(map)
+    }
+
+    /// The style.
+    pub fn style(&self) -> &Style {
+        &self.style
+    }
+
+    /// Replaces the style. Sources that both use keep their tiles. On an error nothing changes.
+    pub fn set_style(&mut self, style: Style) -> Result<(), Error> {
+        self.sources.set_style(&style)?;
+        if self.sprites != style.sprites() {
+            let mut sprite = Sprite::default();
+            self.sprites = style.sprites().to_vec();
+            self.sprite_faults =
+                self.sprites.iter().filter_map(|spec| sprite.add(spec).err()).collect();
+            self.stack.palette.set_sprite(sprite);
+        }
+        self.style = style;
+        self.stack.forget_style();
+        self.sources.signal.raise();
+        Ok(())
+    }
+
+    /// Changes the style in place, as in `map.edit_style(|style| style.set_terrain(None))`.
+    pub fn edit_style(
+        &mut self,
+        change: impl FnOnce(&mut Style) -> Result<(), hypso_source::Error>,
+    ) -> Result<(), Error> {
+        let mut style = self.style.clone();
+        change(&mut style)?;
+        self.set_style(style)
+    }
+
+    /// Replaces the data of a `geojson` source. Only the pages where it differs are baked again.
+    pub fn set_geojson(&mut self, source: &str, json: serde_json::Value) -> Result<(), Error> {
+        let fault =
+            |cause: String| hypso_source::Error::new(format_args!("source `{source}`"), cause);
+        let index = self
+            .sources
+            .geojson_index(source)
+            .ok_or_else(|| fault("no layer draws a GeoJSON source of this name".into()))?;
+        self.sources.shapes[index]
+            .set_origin(Origin::GeoJson(Arc::new(GeoData::new(json).map_err(fault)?)));
+        self.stack.revision += 1;
+        self.sources.signal.raise();
+        Ok(())
+    }
+
+    /// The data of the `geojson` source of this name.
+    pub fn geojson(&self, source: &str) -> Option<&GeoData> {
+        match &self.sources.shapes[self.sources.geojson_index(source)?].origin {
+            Origin::GeoJson(data) => Some(data),
+            Origin::Tiles(_) => None,
+        }
+    }
+
+    /// The style's sources of elevation.
+    pub fn dems(&self) -> &[Dem] {
+        &self.sources.dems
+    }
+
+    /// What the style asks for that is not drawn, each once. It can grow as tiles arrive.
+    pub fn warnings(&self) -> Vec<String> {
+        let missing =
+            self.stack.palette.missing_images().iter().filter(|_| self.sprite_faults.is_empty());
+        let images = missing.map(|name| format!("the sprite has no image `{name}`"));
+        self.style
+            .warnings()
+            .iter()
+            .cloned()
+            .chain(self.sprite_faults.iter().map(ToString::to_string))
+            .chain(images)
+            .collect()
+    }
+}

@@ -1,0 +1,142 @@
+use hypso_source::Error;
+use serde_json::{Value as Json, json};
+
+use super::under_the_roads;
+use crate::Style;
+use crate::style::Document;
+
+/// How [`Style::add_track`] draws a track.
+#[derive(Clone, Debug, PartialEq)]
+pub struct TrackLook {
+    /// Any CSS colour.
+    pub color: String,
+    /// In logical pixels.
+    pub width_px: f64,
+    /// Whether it flies at its own altitudes, with its shadow on the ground.
+    pub has_altitudes: bool,
+}
+
+impl Default for TrackLook {
+    fn default() -> Self {
+        Self { color: "#e5242f".into(), width_px: 3.5, has_altitudes: false }
+    }
+}
+
+impl Style {
+    /// The name of the source that [`add_track`](Self::add_track) adds.
+    pub const TRACK_SOURCE: &str = "hypso-track";
+
+    /// Drapes the raster tiles at `url` over the ground cover, under the roads.
+    pub fn add_imagery(&mut self, url: &str) -> Result<(), Error> {
+        self.edit_document(|document| {
+            // Unlike a style's, such tiles are nearly always 256 px, and those of 512 only get sharper.
+            document.set_source(
+                "hypso-imagery",
+                json!({"type": "raster", "url": url, "tileSize": 256}),
+            );
+            let layers = document.layers();
+            // Photographs have shadows of their own, so they go over the hillshade.
+            layers.insert(
+                under_the_roads(layers),
+                json!({"id": "hypso-imagery", "type": "raster", "source": "hypso-imagery"}),
+            );
+            Ok(())
+        })
+    }
+
+    /// Draws the lines of the GPX or GeoJSON file at `url` over all that is draped.
+    pub fn add_track(&mut self, url: &str, look: &TrackLook) -> Result<(), Error> {
+        let line = |id: &str, color: &str, width_px: f64, metadata: Json| {
+            let (layout, paint) = (
+                json!({"line-cap": "round", "line-join": "round"}),
+                json!({"line-color": color, "line-width": width_px}),
+            );
+            json!({"id": id, "type": "line", "source": Self::TRACK_SOURCE, "layout": layout, "paint": paint, "metadata": metadata})
+        };
+        // Live lines keep their width on screen, however far away or steep the ground is.
+        let metadata = json!({"hypso:live": true, "hypso:altitude": look.has_altitudes});
+        let shadow = line(
+            "hypso-track-shadow",
+            "rgba(0, 0, 0, 0.35)",
+            0.6 * look.width_px,
+            json!({"hypso:live": true}),
+        );
+        let casing = line("hypso-track-casing", "white", look.width_px + 2.5, metadata.clone());
+        let lines = look
+            .has_altitudes
+            .then_some(shadow)
+            .into_iter()
+            .chain([casing, line("hypso-track", &look.color, look.width_px, metadata)]);
+        self.edit_document(|document| {
+            document.set_source(Self::TRACK_SOURCE, json!({"type": "geojson", "data": url}));
+            let layers = document.layers();
+            let index = layers
+                .iter()
+                .rposition(|layer| layer["type"] != "symbol")
+                .map_or(0, |last| last + 1);
+            layers.splice(index..index, lines);
+            Ok(())
+        })
+    }
+
+    /// Draws contours from the terrain's DEM, under the roads.
+    pub fn add_contours(&mut self, interval_m: f64) -> Result<(), Error> {
+        let paint = json!({"line-color": "#7a4a1e", "line-opacity": 0.7, "line-width": 0.7});
+        self.add_dem_layer(json!({"id": "hypso-contours", "type": "hypso-contours", "paint": paint, "metadata": {"hypso:interval": interval_m}}))
+    }
+
+    /// Colours the slopes from 30° up in the classes of avalanche maps.
+    pub fn add_slope_angles(&mut self) -> Result<(), Error> {
+        let classes = json!([
+            "step",
+            ["elevation"],
+            "transparent",
+            30,
+            "#f2e50a",
+            35,
+            "#f46f24",
+            40,
+            "#de055b",
+            45,
+            "#8d4bb5"
+        ]);
+        self.add_dem_layer(tint("slope", classes))
+    }
+
+    /// Colours slopes by the way that they face: north blue, east green, south yellow and west red.
+    pub fn add_aspects(&mut self) -> Result<(), Error> {
+        let wheel = json!([
+            "interpolate",
+            ["linear"],
+            ["elevation"],
+            0,
+            "#2b59d9",
+            90,
+            "#1fb26b",
+            180,
+            "#f7d92b",
+            270,
+            "#e0463c",
+            360,
+            "#2b59d9"
+        ]);
+        self.add_dem_layer(tint("aspect", wheel))
+    }
+
+    fn add_dem_layer(&mut self, mut layer: Json) -> Result<(), Error> {
+        self.edit_document(|document: &mut Document| {
+            layer["source"] = document.json["terrain"]["source"].clone();
+            if layer["source"].is_null() {
+                return Err("it has no `terrain` to take heights from".into());
+            }
+            let layers = document.layers();
+            layers.insert(under_the_roads(layers), layer);
+            Ok(())
+        })
+    }
+}
+
+fn tint(measure: &str, colors: Json) -> Json {
+    let paint = json!({"color-relief-color": colors, "color-relief-opacity": 0.5});
+    json!({"id": format!("hypso-{measure}"), "type": "color-relief", "paint": paint, "metadata": {"hypso:measure": measure}})
+}

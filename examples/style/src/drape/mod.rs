@@ -1,0 +1,20 @@
+//! Fills, lines and heatmaps: their triangles, their paint, and their share of each page.
+
+mod atlas;
+mod heatmap;
+mod live;
+mod mesh;
+mod page;
+mod paint;
+mod palette;
+mod stroke;
+
+pub use atlas::Atlas;
+pub use heatmap::Heatmap;
+pub use live::{LiveSegment, own_altitude_segments};
+pub(crate) use mesh::Mesh;
+pub use mesh::Vertex;
+pub use page::{PageFrame, PaintedTile};
+pub use paint::Paint;
+pub use palette::Palette;
+pub(crate) use stroke::Stroke;

@@ -1,0 +1,128 @@
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use hypso_render::tilecover::glam::Vec2;
+use maplibre_expr::Value;
+use rustc_hash::FxHashMap;
+
+use crate::property::Inputs;
+
+/// The features of one source layer in one tile.
+#[derive(Debug, Default)]
+pub(crate) struct FeatureSet {
+    pub(crate) table: Arc<Table>,
+    pub(crate) features: Vec<Feature>,
+}
+
+/// The property names and values that features refer to by index.
+#[derive(Debug, Default)]
+pub(crate) struct Table {
+    pub(crate) keys: Vec<String>,
+    pub(crate) values: Vec<Value>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Shape {
+    Point,
+    Line,
+    Polygon,
+}
+
+#[derive(Debug)]
+pub(crate) struct Feature {
+    pub(crate) id: Option<Value>,
+    pub(crate) shape: Shape,
+    /// Indices of a key and a value, both within the table.
+    pub(crate) tags: Vec<[u32; 2]>,
+    pub(crate) parts: Vec<Part>,
+}
+
+/// Some points, a line, or a ring whose last point is its first.
+#[derive(Debug, Default)]
+pub(crate) struct Part {
+    /// With the tile's corners at `[0, 0]` and `[1, 1]`.
+    pub(crate) points: Vec<Vec2>,
+    /// Whether it is a hole in the last ring that is not.
+    pub(crate) is_hole: bool,
+    /// For a line that a tile has cut: how far along the whole it starts, and the whole's length.
+    pub(crate) stretch: Option<[f32; 2]>,
+}
+
+/// Features that some expressions cannot tell apart, so that each is evaluated once for all.
+pub(crate) struct Groups {
+    /// For each feature, its group.
+    pub(crate) of_feature: Vec<u32>,
+    /// For each group, what the expressions read of its features.
+    pub(crate) specimens: Vec<maplibre_expr::Feature>,
+}
+
+impl FeatureSet {
+    /// Groups the features by `inputs`.
+    pub(crate) fn groups(&self, inputs: &Inputs) -> Groups {
+        let is_read: Vec<_> = self
+            .table
+            .keys
+            .iter()
+            .map(|key| inputs.whole_feature || inputs.keys.contains(key))
+            .collect();
+        let (mut group_of, mut signature) =
+            (FxHashMap::<Vec<[u32; 2]>, u32>::default(), Vec::new());
+        let mut specimens = Vec::new();
+        let of_feature = (0..).zip(&self.features).map(|(index, feature)| {
+            signature.clear();
+            signature.push([feature.shape as u32, if inputs.whole_feature { index } else { 0 }]);
+            signature.extend(feature.tags.iter().filter(|[key, _]| is_read[*key as usize]));
+            group_of.get(&signature).copied().unwrap_or_else(|| {
+                specimens.push(self.table.specimen(
+                    feature.id.as_ref(),
+                    feature.shape,
+                    &signature[1..],
+                ));
+                *group_of.entry(signature.clone()).or_insert(specimens.len() as u32 - 1)
+            })
+        });
+        Groups { of_feature: of_feature.collect(), specimens }
+    }
+}
+
+impl Table {
+    pub(crate) fn specimen(
+        &self,
+        id: Option<&Value>,
+        shape: Shape,
+        tags: &[[u32; 2]],
+    ) -> maplibre_expr::Feature {
+        let property = |&[key, value]: &[u32; 2]| {
+            (self.keys[key as usize].clone(), self.values[value as usize].clone())
+        };
+        let geometry_type = match shape {
+            Shape::Point => "Point",
+            Shape::Line => "LineString",
+            Shape::Polygon => "Polygon",
+        };
+        maplibre_expr::Feature {
+            id: id.cloned(),
+            properties: tags.iter().map(property).collect(),
+            geometry_type: Some(geometry_type.to_owned()),
+            ..Default::default()
+        }
+    }
+}
+
+impl Feature {
+    /// Each outer ring with its holes. None unless the feature is a polygon.
+    pub(crate) fn polygons(&self) -> impl Iterator<Item = &[Part]> {
+        self.parts.chunk_by(|_, next| next.is_hole).filter(|_| self.shape == Shape::Polygon)
+    }
+}
+
+impl Part {
+    /// The points, with none repeated in a row.
+    pub(crate) fn distinct_points(&self) -> Cow<'_, [Vec2]> {
+        let mut points = Cow::from(&self.points);
+        if self.points.windows(2).any(|pair| pair[0] == pair[1]) {
+            points.to_mut().dedup();
+        }
+        points
+    }
+}

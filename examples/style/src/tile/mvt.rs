@@ -1,0 +1,77 @@
+use std::sync::Arc;
+
+use fast_mvt::{MvtCoord, MvtFeatureRef, MvtGeometry, MvtLayerRef, MvtPolygon, MvtValueRef};
+use hypso_render::tilecover::glam::Vec2;
+use maplibre_expr::Value;
+
+use super::features::{Feature, FeatureSet, Part, Shape, Table};
+
+/// Decodes one layer of a Mapbox Vector Tile.
+pub(crate) fn read_layer(layer: MvtLayerRef<'_>) -> Result<FeatureSet, String> {
+    let keys = layer.keys().iter().map(|&key| key.to_owned()).collect();
+    let table = Table { keys, values: layer.values().map(value).collect() };
+    let scale = 1.0 / layer.extent().max(1) as f32;
+    let features =
+        layer.features().filter_map(|feature| read_feature(feature, &table, scale).transpose());
+    let features = features
+        .collect::<Result<_, _>>()
+        .map_err(|cause| format!("layer `{}`: {cause}", layer.name()))?;
+    Ok(FeatureSet { table: Arc::new(table), features })
+}
+
+/// `None` for a feature of unknown type, which the specification says to ignore.
+fn read_feature(
+    feature: MvtFeatureRef<'_>,
+    table: &Table,
+    scale: f32,
+) -> Result<Option<Feature>, String> {
+    if !matches!(feature.geom_type_value(), Some(1..=3)) || feature.geometry_commands().is_empty() {
+        return Ok(None);
+    }
+    let tags = feature.tags().as_chunks().0.to_vec();
+    if tags.iter().any(|&[key, value]| {
+        key as usize >= table.keys.len() || value as usize >= table.values.len()
+    }) {
+        return Err("a feature has a property that is not in the layer's table".into());
+    }
+    let part = |points: &[MvtCoord], is_hole| Part {
+        points: points
+            .iter()
+            .map(|point| Vec2::new(point.x as f32, point.y as f32) * scale)
+            .collect(),
+        is_hole,
+        stretch: None,
+    };
+    let rings = |polygon: &MvtPolygon| {
+        let holes = polygon.interiors().iter().map(|ring| part(&ring.0, true));
+        Vec::from_iter(std::iter::once(part(&polygon.exterior().0, false)).chain(holes))
+    };
+    let (shape, parts) = match feature.geometry().map_err(|cause| cause.to_string())? {
+        MvtGeometry::Point(point) => (Shape::Point, vec![part(&[point.0], false)]),
+        MvtGeometry::MultiPoint(points) => {
+            (Shape::Point, points.iter().map(|point| part(&[point.0], false)).collect())
+        }
+        MvtGeometry::LineString(line) => (Shape::Line, vec![part(&line.0, false)]),
+        MvtGeometry::MultiLineString(lines) => {
+            (Shape::Line, lines.iter().map(|line| part(&line.0, false)).collect())
+        }
+        MvtGeometry::Polygon(polygon) => (Shape::Polygon, rings(&polygon)),
+        MvtGeometry::MultiPolygon(polygons) => {
+            (Shape::Polygon, polygons.iter().flat_map(rings).collect())
+        }
+        _ => return Ok(None),
+    };
+    Ok(Some(Feature { id: feature.id().map(|id| Value::Number(id as f64)), shape, tags, parts }))
+}
+
+fn value(value: MvtValueRef<'_>) -> Value {
+    match value {
+        MvtValueRef::String(text) => Value::String(text.to_owned()),
+        MvtValueRef::Float(number) => Value::Number(number.into()),
+        MvtValueRef::Double(number) => Value::Number(number),
+        MvtValueRef::Int(number) | MvtValueRef::SInt(number) => Value::Number(number as f64),
+        MvtValueRef::UInt(number) => Value::Number(number as f64),
+        MvtValueRef::Bool(flag) => Value::Bool(flag),
+        MvtValueRef::Null => Value::Null,
+    }
+}

@@ -1,0 +1,170 @@
+use std::ops::Range;
+use std::sync::Arc;
+
+use hypso_render::tilecover::TileId;
+use hypso_render::tilecover::glam::Vec2;
+use rustc_hash::FxHashMap;
+
+use super::features::{Feature, FeatureSet, Groups, Shape};
+use crate::drape::{Mesh, Stroke, Vertex};
+use crate::property::Inputs;
+use crate::{Layer, LayerKind};
+
+/// What a style draws of one tile of a vector or GeoJSON source. It holds no colours or widths, so
+/// it serves every zoom.
+#[derive(Debug)]
+pub struct VectorTile {
+    /// The ground that it describes.
+    pub id: TileId,
+    /// Tells it from every other tile.
+    pub serial: u64,
+    pub(crate) mesh: Mesh,
+    pub(crate) classes: Vec<Class>,
+    pub(crate) layers: FxHashMap<Arc<str>, LayerShapes>,
+}
+
+/// Shapes of one layer that are always painted alike.
+#[derive(Debug)]
+pub(crate) struct Class {
+    pub(crate) layer: Arc<str>,
+    /// What the layer's paint reads of their features. `None` if it reads nothing.
+    pub(crate) feature: Option<Box<maplibre_expr::Feature>>,
+    pub(crate) is_outline: bool,
+}
+
+/// One layer's share of a tile.
+#[derive(Debug, Default)]
+pub(crate) struct LayerShapes {
+    /// Of the tile's mesh.
+    pub(crate) chunks: Range<usize>,
+    /// A live layer's lines, or a heatmap's points, each with its class.
+    pub(crate) paths: Vec<(u32, Vec<Vec2>)>,
+}
+
+/// A feature that a layer draws.
+struct Member<'a> {
+    feature: &'a Feature,
+    /// Its outline's class is the next one.
+    class: u32,
+    stroke: Stroke,
+    sort_key: f32,
+}
+
+impl VectorTile {
+    pub(super) fn new(id: TileId) -> Self {
+        let (mesh, classes, layers) = Default::default();
+        Self { id, serial: super::next_serial(), mesh, classes, layers }
+    }
+
+    pub(super) fn shrunk(mut self) -> Self {
+        self.mesh.vertices.shrink_to_fit();
+        self.mesh.indices.shrink_to_fit();
+        self.mesh.chunks.shrink_to_fit();
+        self
+    }
+
+    /// The vertices of every draped layer.
+    pub fn vertices(&self) -> &[Vertex] {
+        &self.mesh.vertices
+    }
+
+    /// About how much memory it holds.
+    pub fn bytes(&self) -> usize {
+        let paths = self.layers.values().flat_map(|shapes| &shapes.paths);
+        let features = self.classes.iter().filter(|class| class.feature.is_some());
+        self.mesh.bytes()
+            + 512 * features.count()
+            + paths.map(|(_, points)| 32 + size_of_val(&points[..])).sum::<usize>()
+    }
+
+    /// Adds what `layers` draw of `features`.
+    pub(super) fn add(&mut self, features: &FeatureSet, layers: &[&Layer]) {
+        let groups = features.groups(
+            &layers.iter().map(|layer| layer.inputs()).fold(Inputs::default(), Inputs::union),
+        );
+        for layer in layers {
+            let members = self.members(layer, features, &groups);
+            let (first_chunk, mut paths) = (self.mesh.chunks.len(), Vec::new());
+            match layer.kind {
+                LayerKind::Fill => self.add_fills(&members, layer.has_outlines()),
+                LayerKind::Line if !layer.is_live() => {
+                    for Member { feature, class, stroke, .. } in &members {
+                        feature.parts.iter().for_each(|part| {
+                            self.mesh.add_line(
+                                part,
+                                feature.shape == Shape::Polygon,
+                                *stroke,
+                                *class,
+                            )
+                        });
+                    }
+                }
+                _ => {
+                    let parts = members.iter().flat_map(|member| {
+                        member.feature.parts.iter().map(|part| (member.class, part.points.clone()))
+                    });
+                    paths = parts.collect();
+                }
+            }
+            if !members.is_empty() {
+                self.layers.insert(
+                    layer.id.clone(),
+                    LayerShapes { chunks: first_chunk..self.mesh.chunks.len(), paths },
+                );
+            }
+        }
+    }
+
+    /// Outlines lie over all of a layer's fills, as in MapLibre.
+    fn add_fills(&mut self, members: &[Member<'_>], has_outlines: bool) {
+        let polygons = || {
+            members
+                .iter()
+                .flat_map(|member| member.feature.polygons().map(|rings| (rings, member.class)))
+        };
+        polygons().for_each(|(rings, class)| self.mesh.add_polygon(rings, class));
+        for (rings, class) in polygons().filter(|_| has_outlines) {
+            rings
+                .iter()
+                .for_each(|ring| self.mesh.add_line(ring, true, Stroke::OUTLINE, class + 1));
+        }
+    }
+
+    /// The features that pass the layer's filter, in the order of drawing. Their classes are added.
+    fn members<'a>(
+        &mut self,
+        layer: &Layer,
+        features: &'a FeatureSet,
+        groups: &Groups,
+    ) -> Vec<Member<'a>> {
+        let (mut values, mut shared_class) = (layer.at_zoom(self.id.z().into()), None);
+        let treatments = Vec::from_iter(groups.specimens.iter().map(|specimen| {
+            values.context.feature.clone_from(specimen);
+            if !layer.may_accept(&values) {
+                return None;
+            }
+            let class = shared_class.unwrap_or_else(|| self.add_classes(layer, specimen));
+            shared_class = (!layer.paints_by_feature()).then_some(class);
+            let sort_key = values.number("fill-sort-key") + values.number("line-sort-key");
+            Some((class, Stroke::new(&values), sort_key))
+        }));
+        let member = |(feature, &group): (&'a Feature, &u32)| {
+            let (class, stroke, sort_key) = treatments[group as usize]?;
+            let is_drawn = feature.shape != Shape::Point || layer.kind == LayerKind::Heatmap;
+            is_drawn.then_some(Member { feature, class, stroke, sort_key })
+        };
+        let mut members: Vec<_> =
+            features.features.iter().zip(&groups.of_feature).filter_map(member).collect();
+        members.sort_by(|a, b| a.sort_key.total_cmp(&b.sort_key));
+        members
+    }
+
+    fn add_classes(&mut self, layer: &Layer, specimen: &maplibre_expr::Feature) -> u32 {
+        let first = self.classes.len() as u32;
+        for is_outline in [false, true].into_iter().take(1 + usize::from(layer.has_outlines())) {
+            let feature = layer.paints_by_feature().then(|| Box::new(specimen.clone()));
+            self.classes.push(Class { layer: layer.id.clone(), feature, is_outline });
+        }
+        first
+    }
+}
