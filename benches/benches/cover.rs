@@ -1,11 +1,11 @@
-//! The cover, the queue, and a whole frame's plan.
+//! The cover, the queue, the camera, and a whole frame's plan.
 #![allow(missing_docs)]
 
 use std::time::Duration;
 
 use criterion::{Criterion, criterion_group, criterion_main};
 use hypso_benches::{CENTER, Settled, scatter};
-use hypso_render::camera::Orbit;
+use hypso_render::camera::{Gesture, Orbit, Rig};
 use hypso_render::prefetch::Queue;
 use hypso_render::tilecover::{Cover, HeightRange, Lod, Priority, TileId};
 
@@ -50,5 +50,19 @@ fn queue(criterion: &mut Criterion) {
     }
 }
 
-criterion_group!(benches, cover, queue);
+fn camera(criterion: &mut Criterion) {
+    let Settled { camera, scene, store, mut planner } = Settled::new(1280, 720);
+    let (mut rig, dems, mut now) = (Rig::new(camera), [store.snapshot()], Duration::ZERO);
+    rig.steer(Gesture::Grab([640.0, 500.0].into()), now);
+    let mut pixels = [[650.0, 510.0], [640.0, 500.0]].into_iter().cycle();
+    criterion.bench_function("camera/one step of a drag, with clearance", |b| {
+        b.iter(|| {
+            now += Duration::from_millis(16);
+            rig.steer(Gesture::DragTo(pixels.next().unwrap().into()), now);
+            rig.update(now, &mut planner.ground(&scene, &dems)).clearance_m()
+        });
+    });
+}
+
+criterion_group!(benches, cover, queue, camera);
 criterion_main!(benches);

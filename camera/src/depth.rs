@@ -16,12 +16,11 @@ impl Camera {
 
     /// The depths between which MapLibre's fog thickens.
     pub fn fog_range_m(&self) -> [f64; 2] {
-        let distance_m = self.distance_m();
-        let to_sea_level_m = distance_m + self.focus.z / self.pitch_deg.to_radians().cos();
-        let far_m = self.far_m(self.eye().z, self.focus.z.min(0.0));
-        // A level or upward view never meets the sea, and would leave no room for fog.
-        let level = self.pitch_deg > 89.0;
-        let near_m = if level { distance_m } else { to_sea_level_m.max(0.5 * distance_m) };
+        let altitude_m = self.eye().z;
+        // A level view would never meet the sea, and leave no room for fog.
+        let to_sea_level_m = altitude_m / self.pitch_deg.min(85.0).to_radians().cos();
+        let near_m = to_sea_level_m.max(0.5 * self.distance_m());
+        let far_m = self.far_m(altitude_m, self.focus.z.min(0.0));
         [near_m.min(0.9 * far_m), far_m]
     }
 

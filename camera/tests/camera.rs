@@ -8,7 +8,7 @@ use proptest::prelude::*;
 fn camera(zoom: f64, pitch_deg: f64, ground_m: f64) -> Camera {
     let orbit = Orbit { center: LonLat::new(11.4, 47.265), zoom, pitch_deg, ..Orbit::default() };
     let mut camera = Camera::new(orbit, Viewport::new(1280, 720, 1.0).unwrap()).unwrap();
-    camera.rest_on(|_| Some(ground_m));
+    camera.rest_on(&mut |_| Some(ground_m));
     camera
 }
 
@@ -51,8 +51,8 @@ fn a_bad_value_is_refused_by_name_and_changes_nothing() {
 #[test]
 fn unknown_ground_leaves_the_focus_where_it_was() {
     let mut camera = camera(12.0, 60.0, 2_000.0);
-    camera.rest_on(|_| None);
-    camera.rest_on(|_| Some(f64::NAN));
+    camera.rest_on(&mut |_| None);
+    camera.rest_on(&mut |_| Some(f64::NAN));
     assert_eq!((camera.focus().z, camera.clearance_m()), (2_000.0, None));
 }
 
@@ -71,7 +71,7 @@ fn the_view_distance_only_extends_the_far_plane() {
 fn the_near_plane_follows_the_ground_under_the_eye() {
     let mut camera = camera(12.0, 80.0, 0.0);
     let (focus, altitude_m) = (camera.focus().truncate(), camera.eye().z);
-    camera.rest_on(|at| Some(if at == focus { 0.0 } else { altitude_m - 100.0 }));
+    camera.rest_on(&mut |at| Some(if at == focus { 0.0 } else { altitude_m - 100.0 }));
     assert!((camera.view().pinhole().near_m - 2.0).abs() < 1e-9);
     assert_eq!(camera.orbit().pitch_deg, 80.0);
 }
@@ -80,7 +80,7 @@ fn the_near_plane_follows_the_ground_under_the_eye() {
 fn an_eye_inside_a_hill_gives_up_pitch_and_keeps_its_zoom() {
     let mut camera = camera(15.0, 80.0, 0.0);
     let focus = camera.focus().truncate();
-    camera.rest_on(|at| Some(if at == focus { 0.0 } else { 1_000.0 }));
+    camera.rest_on(&mut |at| Some(if at == focus { 0.0 } else { 1_000.0 }));
     assert_eq!((camera.orbit().zoom, camera.focus().z), (15.0, 0.0));
     assert!((camera.eye().z - 1_000.0 - camera.distance_m() / 32.0).abs() < 0.01);
 }
@@ -110,7 +110,7 @@ proptest! {
         let orbit = Orbit { center: LonLat::new(lon, lat), zoom, pitch_deg, roll_deg, bearing_deg: 33.0 };
         let mut camera = Camera::new(orbit, Viewport::new(800, 600, 1.0).unwrap()).unwrap();
         let ground_m = |at: DVec2| relief_m * (at.x * 9e3).sin() * (at.y * 7e3).cos();
-        camera.rest_on(|at| Some(ground_m(at)));
+        camera.rest_on(&mut |at| Some(ground_m(at)));
         prop_assert!(camera.eye().z > ground_m(camera.eye().truncate()));
         prop_assert!(camera.view().clip_from_local().is_finite() && camera.horizon_px().is_finite());
         let [near_m, far_m] = camera.fog_range_m();

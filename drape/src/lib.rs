@@ -38,4 +38,4 @@ pub use hypso_tilecover as tilecover;
 pub use line::{Cut, drape_line};
 pub use pace::{LoadMode, Motion, Pace};
 pub use plan::{Job, Page, PagePlan};
-pub use stack::{LayerKind, MAX_MASKS, StackCuts, stays_live_by_default};
+pub use stack::{DEFAULT_LIVE_PATTERN, LayerKind, MAX_MASKS, StackCuts};

@@ -10,12 +10,10 @@ pub enum LayerKind {
     Live,
 }
 
-/// Whether a line layer of this name stays live unless the style says otherwise: `^contour`.
+/// The regular expression for the names of line layers that stay live, unless a style gives its own.
 ///
 /// Contours run along the slope, where a page is stretched most.
-pub fn stays_live_by_default(layer_id: &str) -> bool {
-    layer_id.starts_with("contour")
-}
+pub const DEFAULT_LIVE_PATTERN: &str = "^contour";
 
 /// Keeps live layers at their place in a style's order, although they are drawn after the pages.
 ///

@@ -40,7 +40,6 @@ fn past_two_masks_a_live_layer_draws_on_top() {
     assert_eq!(cuts.mask_starts(), [3, 5]);
     assert_eq!([1, 2, 4, 6].map(|layer| cuts.mask_over(layer)), [Some(0), Some(0), Some(1), None]);
     assert!(StackCuts::new([Draped, Draped, Live]).mask_starts().is_empty());
-    assert!(stays_live_by_default("contour_index") && !stays_live_by_default("road"));
 }
 
 proptest! {

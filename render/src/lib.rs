@@ -49,5 +49,5 @@ pub use scene::{
 };
 pub use {
     hypso_camera as camera, hypso_drape as drape, hypso_elevation as elevation,
-    hypso_prefetch as prefetch, hypso_tilecover as tilecover, wgpu,
+    hypso_labels as labels, hypso_prefetch as prefetch, hypso_tilecover as tilecover, wgpu,
 };

@@ -14,6 +14,7 @@
 //! # Ok::<(), hypso_map::Error>(())
 //! ```
 
+mod caption;
 mod content;
 mod device;
 mod error;
@@ -22,16 +23,19 @@ mod gpu;
 mod map;
 mod offscreen;
 mod providers;
+mod readback;
 mod targets;
 
+pub use caption::{Caption, Corner};
 pub use device::{Device, Quality};
 pub use error::Error;
 pub use gpu::MapRenderer;
-pub use hypso_render::camera::{Camera, Orbit, Viewport};
+pub use hypso_render::camera::{Camera, Gesture, Orbit, Pose, Viewport};
 pub use hypso_render::tilecover::LonLat;
 pub use hypso_style::{GeoData, Style, TrackLook};
 pub use map::{Ground, Map};
 pub use offscreen::{FrameReport, Offscreen};
 pub use providers::Providers;
+pub use readback::read_picture;
 pub use targets::Targets;
 pub use {hypso_render as render, hypso_source as source, wgpu};

@@ -4,8 +4,7 @@ use hypso_render::{FrameStats, RendererOptions};
 use hypso_source::LoadCounts;
 use image::RgbaImage;
 
-use crate::targets::texture;
-use crate::{Device, Error, Map, MapRenderer, Quality, Targets};
+use crate::{Caption, Device, Error, Map, MapRenderer, Quality, Targets};
 
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 
@@ -43,6 +42,11 @@ impl Offscreen {
         &self.device
     }
 
+    /// Sets the texts that are drawn over the map from now on.
+    pub fn set_captions(&mut self, captions: &[Caption]) {
+        self.renderer.set_captions(self.device.gpu(), captions);
+    }
+
     /// Draws one frame under the interactive budgets, and waits for the GPU.
     pub fn frame(&mut self, map: &mut Map, now: Duration) -> Result<FrameReport, Error> {
         map.update(now, self.device.bake_cost());
@@ -77,9 +81,9 @@ impl Offscreen {
         }
         self.canvas.take_if(|(_, targets)| targets.size_px() != size_px);
         let (color, targets) = self.canvas.get_or_insert_with(|| {
-            let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC;
             (
-                texture(gpu.device, FORMAT, size_px, 1, usage).create_view(&Default::default()),
+                Targets::color_texture(gpu.device, &self.options, size_px)
+                    .create_view(&Default::default()),
                 Targets::new(gpu.device, &self.options, size_px),
             )
         });
@@ -96,53 +100,13 @@ impl Offscreen {
         let commands = encoder.finish();
         let report = FrameReport { stats: map.stats(), recorded_at: Instant::now() };
         gpu.queue.submit([commands]);
-        self.wait().map(|()| report)
+        crate::readback::wait(gpu).map(|()| report)
     }
 
     /// The last picture drawn, with straight alpha. Where there is no sky it is transparent.
     pub fn picture(&self) -> Result<RgbaImage, Error> {
         let (color, _) =
             self.canvas.as_ref().ok_or_else(|| Error::Gpu("nothing has been drawn".into()))?;
-        let color = color.texture();
-        let (gpu, row_bytes) = (self.device.gpu(), 4 * color.width());
-        let padded_bytes = row_bytes.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
-        let buffer = gpu.device.create_buffer(&wgpu::BufferDescriptor {
-            label: Some("picture"),
-            size: u64::from(padded_bytes) * u64::from(color.height()),
-            usage: wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ,
-            mapped_at_creation: false,
-        });
-        let mut encoder = gpu.device.create_command_encoder(&Default::default());
-        let layout =
-            wgpu::TexelCopyBufferLayout { bytes_per_row: Some(padded_bytes), ..Default::default() };
-        encoder.copy_texture_to_buffer(
-            color.as_image_copy(),
-            wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
-            color.size(),
-        );
-        gpu.queue.submit([encoder.finish()]);
-        buffer.map_async(wgpu::MapMode::Read, .., drop);
-        self.wait()?;
-
-        let bytes = buffer.get_mapped_range(..).map_err(|cause| Error::Gpu(cause.to_string()))?;
-        let mut picture = RgbaImage::new(color.width(), color.height());
-        for (row, padded) in picture
-            .chunks_exact_mut(row_bytes as usize)
-            .zip(bytes.chunks_exact(padded_bytes as usize))
-        {
-            row.copy_from_slice(&padded[..row.len()]);
-        }
-        for pixel in picture.pixels_mut().filter(|pixel| (1..255).contains(&pixel[3])) {
-            let alpha = u32::from(pixel[3]);
-            pixel.0[..3].iter_mut().for_each(|byte| {
-                *byte = ((u32::from(*byte) * 255 + alpha / 2) / alpha).min(255) as u8
-            });
-        }
-        Ok(picture)
-    }
-
-    fn wait(&self) -> Result<(), Error> {
-        let polled = self.device.device.poll(wgpu::PollType::wait_indefinitely());
-        polled.map(drop).map_err(|cause| Error::Gpu(cause.to_string()))
+        crate::read_picture(self.device.gpu(), color.texture())
     }
 }

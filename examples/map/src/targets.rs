@@ -20,6 +20,16 @@ impl Targets {
         Self { size_px, depth: attachment(options.depth_format), multisampled }
     }
 
+    /// A colour target that [`read_picture`](crate::read_picture) can read.
+    pub fn color_texture(
+        device: &wgpu::Device,
+        options: &RendererOptions,
+        size_px: [u32; 2],
+    ) -> wgpu::Texture {
+        let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC;
+        texture(device, options.color_format, size_px, 1, usage)
+    }
+
     /// The size that they were made for.
     pub fn size_px(&self) -> [u32; 2] {
         self.size_px

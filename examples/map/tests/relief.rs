@@ -165,3 +165,43 @@ fn opengl_draws_what_vulkan_draws() {
         .filter(|(a, b)| (0..4).any(|i| a[i].abs_diff(b[i]) > 24));
     assert!(vulkan[(128, 200)][3] == 255 && differing.count() < 256 * 256 / 50);
 }
+
+#[test]
+fn a_flat_map_keeps_its_shading_and_without_any_loads_no_terrain() {
+    let flattened = |layers| {
+        let mut bench = Bench::new(style(layers), |at| 2_000.0 - at.x);
+        bench.map.switch().fall_time = std::time::Duration::ZERO;
+        bench.map.switch().set_flat(true);
+        let pixel = bench.settled(orbit(14.0, 50.0))[(128, 128)];
+        (pixel, bench.map.camera().focus().z, bench.map.dems()[0].decodes().0)
+    };
+    assert_eq!(flattened(json!([background("white")])), ([255; 4].into(), 0.0, 0));
+    let (shaded, focus_m, _) = flattened(json!([background("white"), hillshade(json!({}))]));
+    assert!(shaded[0] < 200 && focus_m == 0.0);
+}
+
+#[test]
+fn a_close_view_of_a_high_summit_has_ground_to_the_bottom_of_the_picture() {
+    let mut bench = Bench::new(style(json!([background("white")])), |at| {
+        (3_800.0 - 0.8 * at.length()).max(1_000.0)
+    });
+    let picture = bench.settled(orbit(16.27, 70.0));
+    assert!(bench.map.camera().orbit().zoom == 16.27 && bench.map.camera().focus().z > 3_780.0);
+    assert!((0..256).all(|x| picture[(x, 255)][3] == 255));
+}
+
+#[test]
+fn a_flight_loads_its_destination_before_it_gets_there() {
+    let mut bench = Bench::new(style(json!([background("white")])), |at| at.x / 100.0);
+    bench.settled(orbit(14.0, 50.0));
+    let target = Orbit { center: LonLat::new(11.0, 46.0), ..orbit(14.0, 50.0) };
+    bench.map.rig().fly_to(target, std::time::Duration::from_secs(9)).unwrap();
+    bench.map.load(|_| {}).unwrap();
+    let (loads_at_the_start, place) =
+        (bench.map.dems()[0].decodes().0, bench.map.camera().orbit().center);
+    bench.settled(target);
+    assert!(
+        (place.lon_deg - 10.0).abs() < 1e-9
+            && bench.map.dems()[0].decodes().0 <= loads_at_the_start + 4
+    );
+}

@@ -26,6 +26,7 @@ pub struct Layer {
     /// Changes when the shapes that a tile holds for it would.
     pub(crate) shape_fingerprint: u64,
     written_fingerprint: u64,
+    has_live_name: bool,
 }
 
 #[derive(Deserialize)]
@@ -54,6 +55,7 @@ impl Layer {
     pub(crate) fn new(
         id: &str,
         json: &Json,
+        has_live_name: bool,
         mut unsupported: impl FnMut(String),
     ) -> Result<Option<Self>, String> {
         let raw: LayerJson = crate::style::from_json(json)?;
@@ -100,15 +102,15 @@ impl Layer {
             source_layer: raw.source_layer.clone(),
             metadata: raw.metadata.clone(),
             shape_fingerprint: 0,
+            has_live_name,
             written_fingerprint: FxBuildHasher.hash_one(json),
         };
-        if layer.inputs().geometry {
-            unsupported("an expression on a feature's geometry (`within` or `distance`)".into());
-        }
+
         let layout = Vec::from_iter(
             kind.properties().filter(|name| LayerKind::is_layout(name)).map(written),
         );
         let switches = [
+            has_live_name,
             layer.has_outlines(),
             layer.paints_by_feature(),
             layer.at_zoom(0.0).is_set("line-gradient"),
@@ -150,14 +152,10 @@ impl Layer {
     }
 
     /// Whether it is a line layer that is drawn in every frame and not baked: one whose `hypso:live`
-    /// metadata says so, or else whose name starts with `contour`.
+    /// metadata says so, or else whose name matches the style's `hypso:live-layers`.
     pub fn is_live(&self) -> bool {
-        let live = || {
-            self.metadata["hypso:live"]
-                .as_bool()
-                .unwrap_or_else(|| hypso_render::drape::stays_live_by_default(&self.id))
-        };
-        self.kind == LayerKind::Line && (self.has_own_altitudes() || live())
+        let live = self.metadata["hypso:live"].as_bool().unwrap_or(self.has_live_name);
+        self.kind == LayerKind::Line && (self.has_own_altitudes() || live)
     }
 
     /// Whether its `hypso:altitude` metadata puts its GeoJSON lines at their third coordinates.

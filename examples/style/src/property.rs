@@ -24,7 +24,7 @@ pub(crate) struct Inputs {
     pub(crate) geometry_type: bool,
     /// Its id, or properties whose names are computed.
     pub(crate) whole_feature: bool,
-    /// Its coordinates, which expressions are not given.
+    /// Its coordinates.
     pub(crate) geometry: bool,
 }
 
@@ -125,7 +125,9 @@ impl Inputs {
                     (Some("zoom"), []) => self.zoom = true,
                     (Some("geometry-type"), []) => self.geometry_type = true,
                     (Some("get" | "has"), [Json::String(key)]) => self.keys.extend([key.clone()]),
-                    (Some("within" | "distance"), [Json::Object(_)]) => self.geometry = true,
+                    (Some("within" | "distance"), [Json::Object(_)]) => {
+                        (self.geometry, self.whole_feature) = (true, true)
+                    }
                     (Some("get" | "has"), [_]) | (Some("id" | "properties"), []) => {
                         self.whole_feature = true;
                     }

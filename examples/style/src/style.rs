@@ -114,6 +114,11 @@ impl Style {
             return Err(format!("`version` must be 8, but it is {}", raw.version));
         }
 
+        let pattern = json["metadata"]["hypso:live-layers"]
+            .as_str()
+            .unwrap_or(hypso_render::drape::DEFAULT_LIVE_PATTERN);
+        let live_names = regex_lite::Regex::new(pattern)
+            .map_err(|cause| format!("`hypso:live-layers`: {cause}"))?;
         let (mut unsupported, mut ids) = (BTreeMap::<String, Vec<&str>>::new(), BTreeSet::new());
         for (index, layer) in layers.iter().enumerate() {
             let id = layer["id"]
@@ -124,7 +129,9 @@ impl Style {
                 return Err(in_layer("another layer has the same `id`".into()));
             }
             let mut leave_out = |what| unsupported.entry(what).or_default().push(id);
-            let Some(layer) = Layer::new(id, layer, &mut leave_out).map_err(in_layer)? else {
+            let Some(layer) =
+                Layer::new(id, layer, live_names.is_match(id), &mut leave_out).map_err(in_layer)?
+            else {
                 continue;
             };
             if let Some(kind @ ("image" | "video" | "canvas")) =

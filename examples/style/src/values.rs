@@ -20,7 +20,15 @@ pub struct Values<'a> {
 
 impl<'a> Values<'a> {
     pub(crate) fn at_zoom(properties: &'a Properties, zoom: f64) -> Self {
-        Self { properties, context: EvaluationContext::new().with_zoom(zoom) }
+        Self { properties, context: Self::context(zoom) }
+    }
+
+    /// `within` and `distance` round coordinates to a tile's grid. At zoom 18 that is 2 cm.
+    pub(crate) fn context(zoom: f64) -> EvaluationContext {
+        EvaluationContext {
+            canonical: Some((18, 0, 0)),
+            ..EvaluationContext::new().with_zoom(zoom)
+        }
     }
 
     pub(crate) fn get(&self, name: &str) -> Value {

@@ -70,11 +70,11 @@ fn contour_layers_stay_live_unless_they_say_otherwise() {
         json!({"id": "contour 10", "metadata": {"hypso:live": false}}),
         json!({}),
     ];
-    let style = style(layers.map(road).into()).unwrap();
-    assert_eq!(
-        Vec::from_iter(style.layers().iter().map(|layer| layer.is_live())),
-        [true, false, false]
-    );
+    let mut style = style(layers.map(road).into()).unwrap();
+    let live = |style: &Style| Vec::from_iter(style.layers().iter().map(|layer| layer.is_live()));
+    assert_eq!(live(&style), [true, false, false]);
+    style.edit(|json| json["metadata"] = json!({"hypso:live-layers": "^(road|rail)$"})).unwrap();
+    assert_eq!(live(&style), [false, false, true]);
 }
 
 #[test]

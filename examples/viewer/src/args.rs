@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 use hypso_map::source::{Dem, Location, Signal, SourceSpec, open_dem};
-use hypso_map::{LonLat, Map, Orbit, Style, TrackLook, Viewport};
+use hypso_map::{Map, Orbit, Style, TrackLook, Viewport};
 
 use crate::numbers;
 
@@ -49,7 +49,7 @@ pub struct MapArgs {
     pub style: Option<String>,
     /// The picture's size in logical pixels
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = numbers::size)]
-    size: [u32; 2],
+    pub size: [u32; 2],
     /// The picture's pixels in a logical one
     #[arg(long, value_name = "R", default_value = "1", value_parser = numbers::within(0.1, 16.0))]
     pixel_ratio: f64,
@@ -59,18 +59,18 @@ pub struct MapArgs {
     #[command(flatten)]
     dem: DemArgs,
     #[command(flatten)]
-    overlays: OverlayArgs,
+    pub overlays: OverlayArgs,
 }
 
 #[derive(Clone, Debug, clap::Args)]
 #[command(next_help_heading = "Overlays")]
-struct OverlayArgs {
+pub struct OverlayArgs {
     /// Raster tiles to drape: TileJSON, a template or a folder
     #[arg(long, value_name = "SRC")]
     imagery: Option<String>,
     /// GPX or GeoJSON to draw on the ground
     #[arg(long, value_name = "FILE")]
-    track: Option<String>,
+    pub track: Option<String>,
     /// Draw the track at its own altitudes, as for a flight
     #[arg(long, requires = "track")]
     track_altitude: bool,
@@ -157,44 +157,5 @@ impl MapArgs {
             })?;
         }
         Ok(map)
-    }
-}
-
-#[derive(Clone, Debug, clap::Args)]
-#[command(next_help_heading = "Camera", allow_negative_numbers = true)]
-pub struct CameraArgs {
-    /// The place in the middle of the picture
-    #[arg(long, value_name = "LON,LAT", value_parser = numbers::place)]
-    center: Option<LonLat>,
-    /// From -2 to 24
-    #[arg(long, value_name = "Z", value_parser = numbers::number)]
-    zoom: Option<f64>,
-    /// Degrees from straight down
-    #[arg(long, value_name = "P", value_parser = numbers::number)]
-    pitch: Option<f64>,
-    /// Degrees clockwise from north
-    #[arg(long, value_name = "B", value_parser = numbers::number)]
-    bearing: Option<f64>,
-    /// Degrees about the line of sight
-    #[arg(long, value_name = "R", value_parser = numbers::number)]
-    roll: Option<f64>,
-}
-
-impl CameraArgs {
-    /// Sets what was given, and leaves the rest of the map's default camera.
-    pub fn apply(&self, map: &mut Map) -> Result<()> {
-        let mut default = map.camera().orbit();
-        // With a centre and a zoom, the rest is as MapLibre would have it.
-        if self.center.is_some() && self.zoom.is_some() {
-            default = map.style().camera().unwrap_or_default();
-        }
-        let orbit = Orbit {
-            center: self.center.unwrap_or(default.center),
-            zoom: self.zoom.unwrap_or(default.zoom),
-            pitch_deg: self.pitch.unwrap_or(default.pitch_deg),
-            bearing_deg: self.bearing.unwrap_or(default.bearing_deg),
-            roll_deg: self.roll.unwrap_or(default.roll_deg),
-        };
-        map.jump_to(orbit).map_err(usage)
     }
 }

@@ -1,10 +1,13 @@
 //! The `hypso` command: MapLibre styles on 3D terrain.
 
 mod args;
+mod camera_args;
 mod commands;
+mod flight;
 mod numbers;
 mod output;
 mod progress;
+mod window;
 
 use std::process::ExitCode;
 
@@ -28,6 +31,8 @@ Examples:
 enum Command {
     /// Draws the settled picture to a file
     Render(commands::render::Args),
+    /// Opens a window
+    View(commands::view::Args),
     /// Flies a path, as a benchmark or for a film
     Fly(commands::fly::Args),
     /// Prints the true height of places
@@ -39,6 +44,7 @@ enum Command {
 fn main() -> ExitCode {
     let result = match Cli::parse_from(std::env::args_os().map(numbers::shield_negative)).command {
         Command::Render(args) => args.run(),
+        Command::View(args) => args.run(),
         Command::Fly(args) => args.run(),
         Command::Height(args) => args.run(),
         Command::Pick(args) => args.run(),

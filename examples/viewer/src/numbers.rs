@@ -45,6 +45,14 @@ pub fn place(text: &str) -> Result<LonLat, String> {
     }
 }
 
+/// `LON,LAT` or `LON,LAT,METRES`.
+pub fn point(text: &str) -> Result<(LonLat, Option<f64>), String> {
+    match text.rsplit_once(',').filter(|(rest, _)| rest.contains(',')) {
+        Some((rest, metres)) => Ok((place(rest)?, Some(number(metres)?))),
+        None => Ok((place(text)?, None)),
+    }
+}
+
 /// `WxH`.
 pub fn size(text: &str) -> Result<[u32; 2], String> {
     let (width, height) = text.split_once(['x', 'X']).unwrap_or((text, ""));

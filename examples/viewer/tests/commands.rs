@@ -154,3 +154,53 @@ fn with_no_adapter_it_says_what_to_install() {
     command.env("WGPU_BACKEND", "webgpu");
     run(command).fails(1, &["no graphics adapter", "mesa-vulkan-drivers"]);
 }
+
+#[test]
+fn a_pose_may_look_up_and_is_lifted_only_out_of_the_ground() {
+    let folder = folder();
+    let render = |eye_m| {
+        let pose = format!("--eye -100,45,{eye_m} --look-at -100,45.01,500");
+        hypso(
+            folder.path(),
+            &format!(
+                "render --dem dem --encoding terrarium --size 96x64 {pose} --stats --out x.png"
+            ),
+        )
+        .json()
+    };
+    for (given_m, drawn_m) in [(301.0, 301.0), (-50.0, 302.2)] {
+        let stats = render(given_m);
+        assert!(
+            (stats["eye"]["altitude_m"].as_f64().unwrap() - drawn_m).abs() < 0.01
+                && stats["pitch"].as_f64() > Some(99.0),
+            "{stats}"
+        );
+    }
+    hypso(folder.path(), "render --eye 1,2 --look-at 1,3 --out x.png")
+        .fails(2, &["--eye needs an altitude"]);
+}
+
+#[test]
+fn a_gpx_track_is_drawn_and_flown_over() {
+    let folder = folder();
+    let points =
+        [-100.0, -99.99, -99.98].map(|lon| format!(r#"<trkpt lon="{lon}" lat="45"/>"#)).concat();
+    let gpx = format!(
+        r#"<?xml version="1.0"?><gpx version="1.1" creator="test"><trk><trkseg>{points}</trkseg></trk></gpx>"#
+    );
+    fs::write(folder.path().join("walk.gpx"), gpx).unwrap();
+    let map = "--dem dem --encoding terrarium --size 200x120 --track walk.gpx";
+    hypso(folder.path(), &format!("render {map} --out walk.png")).ok();
+    let report =
+        hypso(folder.path(), &format!("fly {map} --settle --frames 5 --frames-out film")).json();
+    assert!(report["frames"] == 5 && report["min_clearance_m"].as_f64() > Some(20.0), "{report}");
+    for name in ["walk.png", "film/0002.png"] {
+        let picture = image::open(folder.path().join(name)).unwrap().into_rgb8();
+        assert!(
+            picture.pixels().filter(|pixel| pixel[0] > 200 && pixel[1] < 70).count() > 80,
+            "{name}"
+        );
+    }
+    hypso(folder.path(), &format!("render {map} --track-altitude --out x.png"))
+        .fails(1, &["walk.gpx", "no altitudes"]);
+}

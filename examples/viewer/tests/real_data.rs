@@ -47,17 +47,15 @@ fn difference(a: &RgbImage, b: &RgbImage, shift: [i32; 2]) -> f64 {
     differences.sum::<f64>() / f64::from(3 * (b.width() - 8) * (b.height() - 8))
 }
 
-/// The mean difference between neighbouring pixels, in the lower half.
+/// The mean square of the steps between neighbouring pixels, in the lower half. Blur lowers it.
 fn sharpness(picture: &RgbImage) -> f64 {
-    let lower = image::imageops::crop_imm(
-        picture,
-        0,
-        picture.height() / 2,
-        picture.width(),
-        picture.height(),
-    )
-    .to_image();
-    difference(&lower, &lower, [1, 0]) + difference(&lower, &lower, [0, 1])
+    let (width, height) = picture.dimensions();
+    let step = |a: (u32, u32), b: (u32, u32)| {
+        (0..3).map(|i| f64::from(picture[a][i].abs_diff(picture[b][i])).powi(2)).sum::<f64>()
+    };
+    let pixels = (height / 2..height).flat_map(|y| (1..width).map(move |x| (x, y)));
+    pixels.map(|(x, y)| step((x, y), (x - 1, y)) + step((x, y), (x, y - 1))).sum::<f64>()
+        / f64::from(width * height / 2)
 }
 
 #[test]

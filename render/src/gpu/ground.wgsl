@@ -54,9 +54,10 @@ fn sample_anisotropic(pages: texture_2d_array<f32>, uv: vec2f, layer: i32) -> ve
     let stretch = dot(long_side, long_side) / max(abs(across.x * down.y - across.y * down.x), 1e-20);
     let count = clamp(ceil(min(stretch, long_texels) - 0.1), 1.0, 8.0);
     var sum = vec4f(0.0);
+    // Bilinear samples blur by themselves, so they come from half a level finer.
     for (var i = 0.5; i < count; i += 1.0) {
         let at = uv + long_side * (i / count - 0.5);
-        sum += textureSampleLevel(pages, hypso_sampler, at, layer, log2(long_texels / count));
+        sum += textureSampleLevel(pages, hypso_sampler, at, layer, log2(long_texels / count) - 0.5);
     }
     return sum / count;
 }

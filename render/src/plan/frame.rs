@@ -45,7 +45,7 @@ impl<'a> Frame<'a> {
 
     /// A flat map has ground everywhere.
     pub(crate) fn fill_m(&self) -> Option<f32> {
-        if self.terrain().is_some() { self.scene.fill_m } else { Some(0.0) }
+        if self.exaggeration() > 0.0 { self.scene.fill_m } else { Some(0.0) }
     }
 }
 

@@ -51,7 +51,7 @@ impl Reading {
 #[derive(Debug, Default)]
 pub(crate) struct GroundCover {
     /// What the view calls for.
-    ideal: Cover,
+    pub(crate) ideal: Cover,
     /// The same with stand-ins for ground that is loading, if any is.
     patched: Cover,
     is_patched: bool,
@@ -136,8 +136,10 @@ impl GroundCover {
     }
 
     /// Swaps each leaf that has no data yet for the loaded tiles inside it, as after a zoom out.
+    /// With no exaggeration, such a leaf is flat whatever its data.
     fn stand_in(&mut self, frame: &Frame<'_>, view: &View, max_leaves: usize) {
-        (self.holes, self.is_patched) = (0, self.footprints.iter().any(is_loading));
+        (self.holes, self.is_patched) =
+            (0, frame.exaggeration() > 0.0 && self.footprints.iter().any(is_loading));
         let Some((_, snapshot)) = frame.terrain().filter(|_| self.is_patched) else { return };
         let footprint = |tile: TileId| self.reading.footprint(snapshot, tile, |_, _| {});
 

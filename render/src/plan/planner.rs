@@ -1,8 +1,7 @@
-use hypso_camera::Camera;
+use hypso_camera::{Camera, Ground};
 use hypso_drape::{Content, PageCache};
 use hypso_elevation::{Snapshot, SurfaceOptions};
-use hypso_tilecover::glam::DVec2;
-use hypso_tilecover::{TileId, View};
+use hypso_tilecover::{TileId, View, WorldTile};
 
 use super::ground_cover::GroundCover;
 use super::layout::PageLayout;
@@ -24,6 +23,8 @@ pub struct Planner {
     /// The tiles that the camera has read since the last plan.
     camera_wants: Wants,
     wants: Wants,
+    cover_ahead: GroundCover,
+    wants_ahead: Wants,
     page_tiles: Vec<TileId>,
     /// For each page slot, the fingerprint of the DEM data in it.
     held_data: Vec<u64>,
@@ -34,36 +35,24 @@ impl Planner {
     ///
     /// The tiles that this reads are wanted by the next plan, so call it before every plan.
     pub fn rest_camera(&mut self, camera: &mut Camera, scene: &Scene, dems: &[Snapshot]) {
-        // The focus needs a height even where no ground is drawn, or it would keep its last one.
-        let anywhere = Scene {
-            fill_m: scene.fill_m.or(Some(0.0)),
-            terrain: scene.terrain,
-            ..Scene::default()
-        };
-        let zoom = camera.orbit().zoom;
-        let focus_m = self.ground(&anywhere, dems, zoom, f64::INFINITY)(camera.focus().truncate());
-        // A height that is not finite is refused, and counts as unknown.
-        let _ = focus_m.map(|height_m| camera.set_focus_height_m(height_m));
-        camera.lift_out_of(self.ground(scene, dems, zoom, camera.eye().z));
+        camera.rest_on(&mut self.ground(scene, dems));
     }
 
-    /// The ground for a camera at `zoom` to steer by: true height times exaggeration, at a DEM level
-    /// that depends only on the zoom and on how close the ground comes to `eye_m`.
+    /// The ground for a camera or a [`Rig`](hypso_camera::Rig) to steer by: true height times
+    /// exaggeration, at a DEM level that depends on the camera alone.
     ///
     /// The tiles that it reads are wanted by the next plan.
-    pub fn ground<'a>(
-        &'a mut self,
-        scene: &Scene,
-        dems: &'a [Snapshot],
-        zoom: f64,
-        eye_m: f64,
-    ) -> impl FnMut(DVec2) -> Option<f64> + use<'a> {
-        let ruled = |dem: usize| Some((dem, RuledGround::new(dems.get(dem)?, scene.fill_m, zoom)));
-        let terrain = scene.terrain.and_then(ruled);
-        move |world| match &terrain {
-            Some((dem, ground)) => ground.height_m(world, eye_m, self.camera_wants.of(*dem)),
-            None => Some(0.0),
-        }
+    pub fn ground<'a>(&'a mut self, scene: &Scene, dems: &'a [Snapshot]) -> impl Ground + use<'a> {
+        let terrain = scene.terrain.and_then(|dem| Some((dem, dems.get(dem)?)));
+        RuledGround { terrain, fill_m: scene.fill_m, wants: &mut self.camera_wants }
+    }
+
+    /// Has the next plan also want the tiles of a frame that is still to come, last of all and as
+    /// far as there is room. Returns that frame's leaves, for the host's own sources.
+    pub fn look_ahead(&mut self, frame: Frame<'_>) -> &[WorldTile] {
+        let (view, pages) = (frame.camera.view(), PageLayout::new(&frame).budget);
+        self.cover_ahead.update(&frame, &view, pages, &Wants::default(), &mut self.wants_ahead);
+        self.cover_ahead.ideal.leaves()
     }
 
     /// Plans a frame whose host layers, if it has any, never change.
@@ -118,6 +107,7 @@ impl Planner {
 
         self.cover.update(frame, &view, layout.budget, &self.camera_wants, &mut self.wants);
         self.camera_wants.clear();
+        self.wants.take_as_least(&mut self.wants_ahead);
         self.wants.list(frame.dems, &mut plan.wants);
         plan.unloaded_leaves = self.cover.holes;
 

@@ -1,46 +1,58 @@
+use hypso_camera::Ground;
 use hypso_elevation::{Snapshot, TileState};
-use hypso_tilecover::glam::DVec2;
-use hypso_tilecover::{DemTile, Priority, metres_per_unit};
+use hypso_tilecover::glam::{DVec2, DVec3};
+use hypso_tilecover::metres_per_unit;
+
+use super::wants::Wants;
+
+/// A summit can stand this many samples' widths over a coarse grid.
+const SAFE_SAMPLES: f64 = 4.0;
 
 /// True height times exaggeration, at a DEM level that the camera alone fixes.
 ///
 /// The camera reads this and never the mesh, so nothing feeds back from the cover.
 pub(crate) struct RuledGround<'a> {
-    snapshot: &'a Snapshot,
-    fill_m: Option<f32>,
-    zoom: u8,
+    /// With its index. `None` for a flat map.
+    pub(crate) terrain: Option<(usize, &'a Snapshot)>,
+    pub(crate) fill_m: Option<f32>,
+    pub(crate) wants: &'a mut Wants,
 }
 
-impl<'a> RuledGround<'a> {
-    pub(crate) fn new(snapshot: &'a Snapshot, fill_m: Option<f32>, camera_zoom: f64) -> Self {
-        // The world is 512 px wide at zoom 0, so tiles of 256 px are one zoom ahead of the camera.
-        let zoom = snapshot.coverage().rule(256).zoom_for((camera_zoom + 1.0) as u8);
-        Self { snapshot, fill_m, zoom: zoom.max(*snapshot.coverage().zooms.start()) }
+impl Ground for RuledGround<'_> {
+    fn height_m(&mut self, world: DVec2, zoom: f64) -> Option<f64> {
+        // A focus needs a height even where no ground is drawn, or it would keep its last one.
+        self.under(world.extend(f64::INFINITY), zoom, self.fill_m.or(Some(0.0)))
     }
 
-    /// The ground at `world`, from finer tiles the closer it comes to `eye_m`.
-    pub(crate) fn height_m(
-        &self,
-        world: DVec2,
-        eye_m: f64,
-        mut want: impl FnMut(DemTile, Priority),
-    ) -> Option<f64> {
-        /// A summit can stand this many samples' widths over a coarse grid.
-        const SAFE_SAMPLES: f64 = 4.0;
-        let (coverage, exaggeration) =
-            (self.snapshot.coverage(), f64::from(self.snapshot.exaggeration()));
-        let mut zoom = self.zoom;
+    fn under_eye_m(&mut self, eye: DVec3, zoom: f64) -> Option<f64> {
+        self.under(eye, zoom, self.fill_m)
+    }
+}
+
+impl RuledGround<'_> {
+    /// The ground under `point`, from finer tiles the closer the two come.
+    fn under(&mut self, point: DVec3, camera_zoom: f64, fill_m: Option<f32>) -> Option<f64> {
+        let Some((dem, snapshot)) = self.terrain else { return Some(0.0) };
+        let (coverage, exaggeration) = (snapshot.coverage(), f64::from(snapshot.exaggeration()));
+        // The world is 512 px wide at zoom 0, so tiles of 256 px are one zoom ahead of the camera.
+        let mut zoom =
+            coverage.rule(256).zoom_for((camera_zoom + 1.0) as u8).max(*coverage.zooms.start());
         loop {
             let mut pending = false;
-            let known_m = self.snapshot.true_height_at_zoom_m(world, zoom, |tile, priority| {
-                pending |= self.snapshot.state(tile) == TileState::Pending;
-                want(tile, priority);
-            });
-            let height_m = f64::from(known_m.or(self.fill_m.filter(|_| !pending))?) * exaggeration;
-            let sample_m =
-                metres_per_unit(world.y) / f64::from(coverage.tile_px) / f64::from(zoom).exp2();
+            let known_m =
+                snapshot.true_height_at_zoom_m(point.truncate(), zoom, |tile, priority| {
+                    pending |= snapshot.state(tile) == TileState::Pending;
+                    self.wants.of(dem)(tile, priority);
+                });
+            let height_m = f64::from(known_m.or(fill_m.filter(|_| !pending))?) * exaggeration;
+            let safe_m = || {
+                SAFE_SAMPLES * exaggeration * metres_per_unit(point.y)
+                    / f64::from(coverage.tile_px)
+                    / f64::from(zoom).exp2()
+            };
             if zoom >= *coverage.zooms.end()
-                || eye_m - height_m > SAFE_SAMPLES * sample_m * exaggeration
+                || point.z.is_infinite()
+                || point.z - height_m > safe_m()
             {
                 return Some(height_m);
             }

@@ -36,6 +36,13 @@ impl Wants {
         self.0.extend(&other.0);
     }
 
+    /// Moves in those of `other` that it lacks, at the lowest priority.
+    pub(crate) fn take_as_least(&mut self, other: &mut Self) {
+        for (key, _) in other.0.drain() {
+            self.0.entry(key).or_insert(Priority::Corner);
+        }
+    }
+
     /// Whether each store has room for all that is wanted of it.
     pub(crate) fn fit(&self, dems: &[Snapshot]) -> bool {
         let count = |dem: usize| self.0.keys().filter(|key| key.0 == dem).count();

@@ -24,6 +24,7 @@ pub(crate) struct Finder<'a> {
     pub(crate) sources: &'a mut Sources,
     pub(crate) palette: &'a mut hypso_style::Palette,
     pub(crate) layers: &'a [Shown],
+    pub(crate) live_layers: &'a [Shown],
     pub(crate) revision: u64,
     rule: TileRule,
     /// The last page that was asked about, and its vector tile.
@@ -48,13 +49,14 @@ impl<'a> Finder<'a> {
         camera: &Camera,
     ) -> (Self, &'a hypso_render::Scene) {
         let rule = TileRule::new(camera, stack.scene.terrain.is_some(), side_px);
-        let Stack { scene, palette, draped, revision, .. } = stack;
+        let Stack { scene, palette, draped, live, revision, .. } = stack;
         (
             Self {
                 style,
                 sources,
                 palette,
                 layers: draped,
+                live_layers: live,
                 revision: *revision,
                 rule,
                 last: None,

@@ -1,13 +1,12 @@
 use std::hash::{BuildHasher, Hash, Hasher};
 
 use hypso_render::Scene;
-use hypso_render::elevation::Surface;
+use hypso_render::elevation::{Patch, Surface};
 use hypso_render::tilecover::glam::DVec2;
 use hypso_style::{LiveSegment, own_altitude_segments};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHasher};
 
 use super::draped::Finder;
-use super::stack::Shown;
 use super::tiled::Origin;
 
 /// The lines that are drawn in every frame. They are cut again only where the ground changed.
@@ -27,26 +26,26 @@ pub(crate) struct LiveLines {
 impl LiveLines {
     pub(crate) fn update(
         &mut self,
-        layers: &[Shown],
         scene: &Scene,
         surface: &Surface,
         focus: DVec2,
+        shows_borders: bool,
         finder: &mut Finder<'_>,
     ) {
         // Within a few kilometres of the focus, `f32` offsets are good to a millimetre.
         self.origin = (focus * 4096.0).round() / 4096.0;
         self.keys.clear();
-        for &shown in layers {
+        let mut piece = |key: u64, cut: &mut dyn FnMut(&mut Vec<LiveSegment>)| {
+            self.keys.push(key);
+            self.pieces.entry(key).or_insert_with(|| {
+                let mut segments = Vec::new();
+                cut(&mut segments);
+                segments
+            });
+        };
+        for &shown in finder.live_layers {
             let (layer, mask) =
                 (&finder.style.layers()[shown.index], scene.cuts().mask_over(shown.index));
-            let mut piece = |key: u64, cut: &mut dyn FnMut(&mut Vec<LiveSegment>)| {
-                self.keys.push(key);
-                self.pieces.entry(key).or_insert_with(|| {
-                    let mut segments = Vec::new();
-                    cut(&mut segments);
-                    segments
-                });
-            };
             if let (true, Origin::GeoJson(data)) =
                 (layer.has_own_altitudes(), &finder.sources.shapes[shown.source].origin)
             {
@@ -80,6 +79,12 @@ impl LiveLines {
             }
         }
 
+        for patch in surface.patches().filter(|_| shows_borders) {
+            piece(FxBuildHasher.hash_one((patch.slot(), patch.fingerprint())), &mut |segments| {
+                add_border(patch, segments)
+            });
+        }
+
         let mut hasher = FxHasher::default();
         self.keys
             .iter()
@@ -93,5 +98,23 @@ impl LiveLines {
             self.keys.sort_unstable();
             self.pieces.retain(|key, _| self.keys.binary_search(key).is_ok());
         }
+    }
+}
+
+/// The west and north edges of a leaf. Its neighbours draw the other two.
+fn add_border(patch: &Patch, segments: &mut Vec<LiveSegment>) {
+    for direction in [DVec2::X, DVec2::Y] {
+        let end = |node: u32| {
+            let uv = direction * f64::from(node) / f64::from(patch.cells());
+            Some([uv.x as f32, uv.y as f32, patch.height_m(uv)?])
+        };
+        let ends = (0..patch.cells()).filter_map(|node| Some([end(node)?, end(node + 1)?]));
+        segments.extend(ends.map(|ends| LiveSegment {
+            ends,
+            width_px: 1.0,
+            color: [220, 0, 90, 255],
+            slot: patch.slot() as i16,
+            mask: -1,
+        }));
     }
 }

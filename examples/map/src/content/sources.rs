@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use hypso_render::Want;
 use hypso_render::tilecover::glam::DVec2;
-use hypso_source::{Dem, Error, Loader, Signal, SourceSpec};
+use hypso_source::{Dem, Error, Loader, Signal, SourceSpec, TileSet};
 use hypso_style::{Recipe, Source, Style};
 
 use super::tiled::{Origin, Pictures, Shapes};
@@ -123,6 +123,14 @@ impl Sources {
             .get(name)
             .filter(|(source, _)| matches!(source, Source::GeoJson(_)))
             .map(|&(_, index)| index)
+    }
+
+    pub(crate) fn tile_sets(&self) -> impl Iterator<Item = &TileSet> {
+        let of_shapes = self.shapes.iter().filter_map(|shapes| match &shapes.origin {
+            Origin::Tiles(tiles) => Some(&**tiles),
+            Origin::GeoJson(_) => None,
+        });
+        of_shapes.chain(self.pictures.iter().map(|pictures| &*pictures.tiles))
     }
 
     pub(crate) fn loaders(&self) -> impl Iterator<Item = &Loader> {

@@ -77,7 +77,5 @@ impl Stack {
             }
         }
         self.scene.sky = style.sky(zoom);
-        self.scene.terrain = style.terrain().map(|terrain| source(&terrain.source));
-        self.scene.fill_m = style.terrain().and_then(|terrain| terrain.fill_m);
     }
 }

@@ -36,7 +36,8 @@ fn vertex(
     let grounds = array(place(start, slot_and_mask.x), place(end, slot_and_mask.x));
     // The ground just under a line on screen is nearer than the line, by this share of its distance
     // where it is seen at 10°. Pulled that far forward, the line is whole and ridges still hide it.
-    let pull = 1.0 - min(6.0 * reach_px / hypso_view.focal_px, 0.2);
+    // A line and its casing must be pulled alike, so all up to 7 px wide are.
+    let pull = 1.0 - min(6.0 * max(reach_px, 4.0 * hypso_view.pixel_ratio) / hypso_view.focal_px, 0.2);
     let a = hypso_clip(grounds[0].local * pull);
     let b = hypso_clip(grounds[1].local * pull);
     // An end behind the near plane has no pixel, so it moves onto that plane.

@@ -1,8 +1,9 @@
 use hypso_render::{Gpu, RendererOptions, TerrainRenderer};
 
+use super::captions::CaptionRenderer;
 use super::live_lines::LiveLineRenderer;
 use super::painter::Painter;
-use crate::Map;
+use crate::{Caption, Map};
 
 /// Draws the frames of one [`Map`] into the application's pass.
 ///
@@ -12,6 +13,7 @@ pub struct MapRenderer {
     terrain: TerrainRenderer,
     painter: Painter,
     live_lines: LiveLineRenderer,
+    captions: CaptionRenderer,
 }
 
 impl MapRenderer {
@@ -19,7 +21,13 @@ impl MapRenderer {
     pub fn new(device: &wgpu::Device, options: RendererOptions) -> Self {
         let terrain = TerrainRenderer::new(device, options);
         let live_lines = LiveLineRenderer::new(device, terrain.bind_group_layout(), &options);
-        Self { terrain, painter: Painter::new(device), live_lines }
+        let captions = CaptionRenderer::new(device, terrain.bind_group_layout(), &options);
+        Self { terrain, painter: Painter::new(device), live_lines, captions }
+    }
+
+    /// Sets the texts that are drawn over the map from now on.
+    pub fn set_captions(&mut self, gpu: Gpu<'_>, captions: &[Caption]) {
+        self.captions.set(gpu, captions);
     }
 
     /// Uploads and bakes for the frame that [`Map::update`] has just planned. Call it after each.
@@ -36,5 +44,6 @@ impl MapRenderer {
     pub fn draw(&self, pass: &mut wgpu::RenderPass<'_>) {
         self.terrain.draw(pass);
         self.live_lines.draw(pass);
+        self.captions.draw(pass);
     }
 }

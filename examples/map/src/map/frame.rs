@@ -1,19 +1,27 @@
 use std::time::Duration;
 
-use hypso_render::drape::Motion;
+use hypso_render::drape::{Motion, Pace};
 use hypso_render::{Frame, FramePlan, FrameStats};
 use hypso_source::LoadCounts;
 
 use crate::content::draped::Finder;
 use crate::{Error, Map};
 
+/// The relief that decides whether 3D is worth drawing. It is a constant, because a flat map loads
+/// no terrain and would never learn that it had come to the mountains.
+const ASSUMED_RELIEF_M: f64 = 4_000.0;
+
 /// What one frame may do.
 #[derive(Clone, Copy)]
-struct Allowance {
-    motion: Motion,
-    max_tiles: usize,
-    /// With none, the frame only finds out what to load, and is never drawn.
-    max_bakes: Option<usize>,
+enum Work {
+    Interactive {
+        bake_cost: Duration,
+    },
+    AtRest {
+        max_bakes: usize,
+    },
+    /// It only finds out what to load, and is never drawn.
+    Survey,
 }
 
 impl Map {
@@ -21,22 +29,41 @@ impl Map {
     ///
     /// It never waits for a tile. Times count from any start that stays fixed.
     pub fn update(&mut self, now: Duration, bake_cost: Duration) {
-        if std::mem::take(&mut self.has_moved) {
-            self.pace.moved(now);
-        }
-        let motion = self.pace.motion(now);
-        let max_bakes = Some(self.load_mode.max_bakes(motion, bake_cost));
-        self.plan_frame(Allowance { motion, max_tiles: self.load_mode.max_tiles(), max_bakes });
+        self.set_time(now);
+        self.plan_frame(Work::Interactive { bake_cost });
     }
 
-    /// Plans a frame of a camera at rest, with up to `max_bakes` bakes.
+    /// Plans a frame of a camera at rest, with up to `max_bakes` bakes. Time stands still.
     pub fn update_at_rest(&mut self, max_bakes: usize) {
-        (self.has_moved, self.pace) = Default::default();
-        self.plan_frame(Allowance {
-            motion: Motion::AtRest,
-            max_tiles: usize::MAX,
-            max_bakes: Some(max_bakes),
-        });
+        self.plan_frame(Work::AtRest { max_bakes });
+    }
+
+    /// Moves a flight on to the time `now`, for the frames that follow.
+    pub fn set_time(&mut self, now: Duration) {
+        self.now = now;
+    }
+
+    /// The time that it was last given.
+    pub fn time(&self) -> Duration {
+        self.now
+    }
+
+    /// When the next frame is due, unless an order or a tile comes first. `None` if the map is idle.
+    pub fn next_frame(&self, now: Duration) -> Option<Duration> {
+        let is_due = self.plan().has_backlog() || self.sources.signal.is_raised();
+        let rests_at = Some(self.pace.rests_at()).filter(|_| self.was_moving);
+        let times = [
+            is_due.then_some(now),
+            rests_at,
+            self.rig.next_update(now),
+            self.switch.next_update(now),
+        ];
+        times.into_iter().flatten().min()
+    }
+
+    /// Has `waker` called, on any thread, when a tile arrives and a frame is therefore due.
+    pub fn set_waker(&self, waker: impl Fn() + Send + 'static) {
+        self.sources.signal.set_waker(waker);
     }
 
     /// Waits until every tile that the camera needs has arrived or failed. Picks are then final.
@@ -45,11 +72,7 @@ impl Map {
     /// see [`failures`](Self::failures).
     pub fn load(&mut self, mut progress: impl FnMut(LoadCounts)) -> Result<(), Error> {
         loop {
-            self.plan_frame(Allowance {
-                motion: Motion::AtRest,
-                max_tiles: usize::MAX,
-                max_bakes: None,
-            });
+            self.plan_frame(Work::Survey);
             if !self.is_loading {
                 break;
             }
@@ -103,38 +126,45 @@ impl Map {
         self.bakes.draws.len()
     }
 
-    fn plan_frame(&mut self, Allowance { motion, max_tiles, max_bakes }: Allowance) {
+    fn plan_frame(&mut self, work: Work) {
+        let is_interactive = matches!(work, Work::Interactive { .. });
         self.sources.signal.take(Duration::ZERO);
-        self.sources.begin_frame(max_tiles);
-        self.stack.update(&self.style, &self.sources, self.asked.orbit().zoom, motion);
-        if let Some((terrain, dem)) = self.style.terrain().zip(self.stack.scene.terrain) {
-            self.sources.dems[dem].store().set_exaggeration(terrain.exaggeration);
+        self.sources.begin_frame(if is_interactive {
+            self.load_mode.max_tiles()
+        } else {
+            usize::MAX
+        });
+        self.update_terrain();
+        self.update_camera();
+        if !is_interactive {
+            self.pace = Pace::default();
         }
-        self.snapshots.clear();
-        self.snapshots.extend(self.sources.dems.iter().map(|dem| dem.store().snapshot()));
+        let (camera, motion) = (self.rig.camera(), self.pace.motion(self.now));
+        self.was_moving = motion == Motion::Moving;
+        self.stack.update(&self.style, &self.sources, camera.orbit().zoom, motion);
 
-        self.drawn = self.asked;
-        self.planner.rest_camera(&mut self.drawn, &self.stack.scene, &self.snapshots);
-        // While the ground at a new centre loads, the focus keeps this height.
-        let _ = self.asked.set_focus_height_m(self.drawn.focus().z);
+        let (detail, dems, focus) = (self.detail, &self.snapshots[..], camera.focus().truncate());
+        let page_px = Frame { detail, ..Frame::new(camera, &self.stack.scene, dems) }.page_px();
+        if let Some(camera) = &self.rig.ahead(self.now) {
+            let (mut finder, scene) =
+                Finder::new(&self.style, &mut self.sources, &mut self.stack, page_px, camera);
+            let leaves =
+                self.planner.look_ahead(Frame { detail, ..Frame::new(camera, scene, dems) });
+            leaves.iter().for_each(|leaf| _ = finder.tiles_key(leaf.id));
+        }
 
-        let (camera, detail, focus) = (&self.drawn, self.detail, self.drawn.focus().truncate());
-        let page_px =
-            Frame { detail, ..Frame::new(camera, &self.stack.scene, &self.snapshots) }.page_px();
-        let live = std::mem::take(&mut self.stack.live);
         let (mut finder, scene) =
             Finder::new(&self.style, &mut self.sources, &mut self.stack, page_px, camera);
-        let frame = Frame {
-            camera,
-            scene,
-            dems: &self.snapshots,
-            detail,
-            max_bakes: max_bakes.unwrap_or(0),
+        let frame = Frame { camera, scene, dems, detail, max_bakes: 0 };
+        let max_bakes = match work {
+            Work::Interactive { bake_cost } => Some(self.load_mode.max_bakes(motion, bake_cost)),
+            Work::AtRest { max_bakes } => Some(max_bakes),
+            Work::Survey => None,
         };
-        let plan = if max_bakes.is_some() {
-            let plan = self
-                .planner
-                .plan_with_host(frame, |page| finder.content(page, &mut self.fingerprints));
+        let plan = if let Some(max_bakes) = max_bakes {
+            let plan = self.planner.plan_with_host(Frame { max_bakes, ..frame }, |page| {
+                finder.content(page, &mut self.fingerprints)
+            });
             self.bakes.update(plan.bakes(), scene, &mut finder);
             plan
         } else {
@@ -142,8 +172,41 @@ impl Map {
             plan.surface().patches().for_each(|patch| _ = finder.tiles_key(patch.tile().id));
             plan
         };
-        self.live_lines.update(&live, scene, plan.surface(), focus, &mut finder);
-        self.stack.live = live;
+        self.live_lines.update(scene, plan.surface(), focus, self.shows_borders, &mut finder);
         self.is_loading = self.sources.end_frame(plan.wants(), focus);
+    }
+
+    /// Moves the 2D/3D switch on, and takes this frame's snapshots of the elevation.
+    fn update_terrain(&mut self) {
+        let (terrain, scene) = (self.style.terrain(), &mut self.stack.scene);
+        let exaggeration = terrain.map_or(0.0, |terrain| terrain.exaggeration);
+        self.switch.judge(&self.rig, ASSUMED_RELIEF_M * f64::from(exaggeration));
+        self.switch.update(self.now, self.planner.last_plan().missing().next().is_none());
+
+        scene.terrain = terrain
+            .and_then(|terrain| self.sources.index(&terrain.source))
+            .filter(|_| self.switch.loads_terrain());
+        scene.fill_m = terrain.and_then(|terrain| terrain.fill_m);
+        if let Some(dem) = scene.terrain {
+            self.sources.dems[dem]
+                .store()
+                .set_exaggeration(exaggeration * self.switch.rise() as f32);
+        }
+        self.snapshots.clear();
+        self.snapshots.extend(self.sources.dems.iter().map(|dem| dem.store().snapshot()));
+    }
+
+    fn update_camera(&mut self) {
+        let exaggeration =
+            self.stack.scene.terrain.map_or(0.0, |dem| self.snapshots[dem].exaggeration());
+        if self.last_drawn.is_some_and(|(_, last)| last != exaggeration) {
+            self.rig.ground_was_rescaled();
+        }
+        let camera =
+            self.rig.update(self.now, &mut self.planner.ground(&self.stack.scene, &self.snapshots));
+        let drawn = Some((camera.orbit(), exaggeration));
+        if std::mem::replace(&mut self.last_drawn, drawn) != drawn {
+            self.pace.moved(self.now);
+        }
     }
 }

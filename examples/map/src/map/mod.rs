@@ -3,13 +3,14 @@ mod query;
 mod steering;
 
 use std::sync::Arc;
+use std::time::Duration;
 
-use hypso_render::camera::{Camera, Orbit, Viewport};
+use hypso_render::camera::{Camera, Orbit, Rig, Switch, Viewport};
 use hypso_render::drape::{LoadMode, Pace};
 use hypso_render::elevation::Snapshot;
 use hypso_render::{Detail, Planner};
 use hypso_source::Dem;
-use hypso_style::{GeoData, Sprite, SpriteSpec, Style};
+use hypso_style::{GeoData, Source, Sprite, SpriteSpec, Style};
 
 use crate::content::bakes::Bakes;
 use crate::content::draped::Fingerprints;
@@ -28,11 +29,12 @@ pub struct Map {
     sprites: Vec<SpriteSpec>,
     sprite_faults: Vec<hypso_source::Error>,
     pub(crate) stack: Stack,
-    /// The camera that was asked for.
-    asked: Camera,
-    /// That camera on the ground, as it was last drawn.
-    drawn: Camera,
-    has_moved: bool,
+    rig: Rig,
+    switch: Switch,
+    now: Duration,
+    was_moving: bool,
+    /// The last frame's camera and vertical scale.
+    last_drawn: Option<(Orbit, f32)>,
     pace: Pace,
     snapshots: Vec<Snapshot>,
     planner: Planner,
@@ -45,6 +47,8 @@ pub struct Map {
     pub detail: Detail,
     /// How much loading a frame may do.
     pub load_mode: LoadMode,
+    /// Whether each leaf is outlined.
+    pub shows_borders: bool,
 }
 
 impl Map {
@@ -66,9 +70,11 @@ impl Map {
             sprites: Vec::new(),
             sprite_faults: Vec::new(),
             stack: Stack::default(),
-            asked: camera,
-            drawn: camera,
-            has_moved: false,
+            rig: Rig::new(camera),
+            switch: Switch::default(),
+            now: Duration::ZERO,
+            was_moving: false,
+            last_drawn: None,
             pace: Pace::default(),
             snapshots: Vec::new(),
             planner: Planner::default(),
@@ -78,6 +84,7 @@ impl Map {
             is_loading: true,
             detail: Detail::default(),
             load_mode: LoadMode::default(),
+            shows_borders: false,
         };
         map.set_style(style)?;
         map.jump_to(map.default_orbit())?;
@@ -141,6 +148,38 @@ impl Map {
     /// The style's sources of elevation.
     pub fn dems(&self) -> &[Dem] {
         &self.sources.dems
+    }
+
+    /// The credits of the sources in use, as plain text.
+    pub fn attribution(&self) -> String {
+        let of_geojson = self.style.sources().values().filter_map(|source| match source {
+            Source::GeoJson(spec) => spec.attribution.clone(),
+            _ => None,
+        });
+        let of_tiles =
+            self.sources.tile_sets().filter_map(|tiles| tiles.keys().attribution.clone());
+        let of_dems = self.dems().iter().filter_map(|dem| dem.source().attribution());
+        let mut credits: Vec<String> = Vec::new();
+        for html in of_tiles.chain(of_geojson).chain(of_dems) {
+            let outside_tags = html.split('<').enumerate().map(|(index, part)| {
+                if index == 0 { part } else { part.split_once('>').map_or("", |(_, text)| text) }
+            });
+            let text = html_escape::decode_html_entities(outside_tags.collect::<String>().trim())
+                .into_owned();
+            credits.extend((!credits.iter().any(|credit| credit.contains(&text))).then_some(text));
+        }
+        credits.join(" | ")
+    }
+
+    /// The memory that its tiles hold, outside the pages.
+    pub fn cache_bytes(&self) -> usize {
+        let tiled = self
+            .sources
+            .shapes
+            .iter()
+            .map(|shapes| shapes.cache.bytes())
+            .chain(self.sources.pictures.iter().map(|pictures| pictures.cache.bytes()));
+        self.dems().iter().map(|dem| dem.store().bytes()).chain(tiled).sum()
     }
 
     /// What the style asks for that is not drawn, each once. It can grow as tiles arrive.

@@ -1,30 +1,67 @@
-use hypso_render::camera::{Camera, Orbit, Viewport};
+use hypso_render::camera::{Camera, Orbit, Pose, Rig, Switch, Viewport};
 
 use crate::content::tiled::Origin;
 use crate::{Error, Map, Style, framing};
 
+/// How far an eye on the ground sees. The usual rule would end the view a few steps from a beach.
+const POSE_VIEW_DISTANCE_M: f64 = 150_000.0;
+
 impl Map {
     /// The camera of the last frame: on the ground, and lifted out of it if need be.
     pub fn camera(&self) -> &Camera {
-        &self.drawn
+        self.rig.camera()
+    }
+
+    /// The camera's rig, for gestures and flights. They take effect in the next frame.
+    pub fn rig(&mut self) -> &mut Rig {
+        &mut self.rig
+    }
+
+    /// The switch between 2D and 3D. It flattens the map by itself only if told to.
+    pub fn switch(&mut self) -> &mut Switch {
+        &mut self.switch
     }
 
     /// Moves the camera at once.
     pub fn jump_to(&mut self, orbit: Orbit) -> Result<(), Error> {
-        self.asked.set_orbit(orbit)?;
-        (self.drawn, self.has_moved) = (self.asked, true);
-        Ok(())
+        self.rig.jump_to(orbit)?;
+        Ok(self.rig.adjust(|camera| camera.set_view_distance_m(0.0))?)
+    }
+
+    /// Moves the camera at once to a pose whose heights are true ones.
+    pub fn set_pose(&mut self, pose: Pose) -> Result<(), Error> {
+        let scale = self.height_scale();
+        self.rig.set_pose(Pose {
+            eye_m: pose.eye_m * scale,
+            look_at_m: pose.look_at_m.map(|m| m * scale),
+            ..pose
+        })?;
+        Ok(self.rig.adjust(|camera| camera.set_view_distance_m(POSE_VIEW_DISTANCE_M))?)
+    }
+
+    /// The camera as a pose whose heights are true ones.
+    pub fn pose(&self) -> Pose {
+        let (pose, scale) = (self.camera().pose(), self.height_scale());
+        Pose { eye_m: pose.eye_m / scale, look_at_m: pose.look_at_m.map(|m| m / scale), ..pose }
     }
 
     /// Resizes the picture.
     pub fn set_viewport(&mut self, viewport: Viewport) {
-        self.asked.set_viewport(viewport);
-        self.drawn.set_viewport(viewport);
+        self.rig.adjust(|camera| camera.set_viewport(viewport));
+    }
+
+    /// The picture's metres in a true one, for an eye. Over a flat map it keeps its altitude.
+    fn height_scale(&self) -> f64 {
+        self.style
+            .terrain()
+            .map(|terrain| terrain.exaggeration.into())
+            .filter(|&scale| scale > 0.0)
+            .unwrap_or(1.0)
     }
 
     /// The style's camera, or else one that frames its track or its data.
-    pub(super) fn default_orbit(&self) -> Orbit {
-        let viewport = self.asked.viewport();
+    pub fn default_orbit(&self) -> Orbit {
+        let viewport = self.camera().viewport();
         let track = || {
             let orbit = framing::frame_rect(self.geojson(Style::TRACK_SOURCE)?.rect()?, viewport);
             Some(Orbit { zoom: orbit.zoom - 0.6, pitch_deg: 45.0, ..orbit })

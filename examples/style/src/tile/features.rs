@@ -2,6 +2,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use hypso_render::tilecover::glam::Vec2;
+use hypso_render::tilecover::{LonLat, TileId};
 use maplibre_expr::Value;
 use rustc_hash::FxHashMap;
 
@@ -57,8 +58,8 @@ pub(crate) struct Groups {
 }
 
 impl FeatureSet {
-    /// Groups the features by `inputs`.
-    pub(crate) fn groups(&self, inputs: &Inputs) -> Groups {
+    /// Groups the features, which are those of `tile`, by `inputs`.
+    pub(crate) fn groups(&self, inputs: &Inputs, tile: TileId) -> Groups {
         let is_read: Vec<_> = self
             .table
             .keys
@@ -73,11 +74,18 @@ impl FeatureSet {
             signature.push([feature.shape as u32, if inputs.whole_feature { index } else { 0 }]);
             signature.extend(feature.tags.iter().filter(|[key, _]| is_read[*key as usize]));
             group_of.get(&signature).copied().unwrap_or_else(|| {
-                specimens.push(self.table.specimen(
-                    feature.id.as_ref(),
-                    feature.shape,
-                    &signature[1..],
-                ));
+                let mut specimen =
+                    self.table.specimen(feature.id.as_ref(), feature.shape, &signature[1..]);
+                if inputs.geometry {
+                    let place = |point: &Vec2| {
+                        LonLat::from_world(tile.rect().min + point.as_dvec2() * tile.width())
+                    };
+                    let line = |part: &Part| {
+                        part.points.iter().map(place).map(|at| (at.lon_deg, at.lat_deg)).collect()
+                    };
+                    specimen.geometry = feature.parts.iter().map(line).collect();
+                }
+                specimens.push(specimen);
                 *group_of.entry(signature.clone()).or_insert(specimens.len() as u32 - 1)
             })
         });

@@ -81,6 +81,7 @@ impl VectorTile {
     pub(super) fn add(&mut self, features: &FeatureSet, layers: &[&Layer]) {
         let groups = features.groups(
             &layers.iter().map(|layer| layer.inputs()).fold(Inputs::default(), Inputs::union),
+            self.id,
         );
         for layer in layers {
             let members = self.members(layer, features, &groups);

@@ -1,23 +1,26 @@
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Instant;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use hypso_map::render::FrameStats;
-use hypso_map::source::Location;
-use hypso_map::{Device, LonLat, Map, Offscreen, Orbit, Quality};
-use serde::Deserialize;
+use hypso_map::{Device, Map, Offscreen, Quality};
 use serde_json::{Value, json};
 
 use crate::args::MapArgs;
+use crate::camera_args::CameraArgs;
+use crate::flight::Flight;
 use crate::output;
 use crate::progress::Progress;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// The cameras, one a frame: {"frames": [{"center": [lon, lat], "zoom", "pitch", "bearing"}]}
-    #[arg(long, value_name = "FLIGHT.json")]
-    path: PathBuf,
+    #[arg(long, value_name = "FLIGHT.json", required_unless_present = "track")]
+    path: Option<PathBuf>,
+    /// With no --path, the frames of a flight along --track [default: by its length]
+    #[arg(long, value_name = "N", conflicts_with = "path", value_parser = clap::value_parser!(u32).range(2..100_000))]
+    frames: Option<u32>,
     /// Fly once from empty caches, and not a second time over loaded tiles
     #[arg(long, conflicts_with = "settle")]
     cold: bool,
@@ -29,23 +32,8 @@ pub struct Args {
     frames_out: Option<PathBuf>,
     #[command(flatten)]
     map: MapArgs,
-}
-
-#[derive(Deserialize)]
-struct Flight {
-    frames: Vec<Shot>,
-}
-
-#[derive(Deserialize)]
-struct Shot {
-    center: [f64; 2],
-    zoom: f64,
-    #[serde(default)]
-    pitch: f64,
-    #[serde(default)]
-    bearing: f64,
-    #[serde(default)]
-    roll: f64,
+    #[command(flatten)]
+    camera: CameraArgs,
 }
 
 /// What one frame of the timed pass measured.
@@ -59,13 +47,17 @@ struct Sample {
 impl Args {
     pub fn run(self) -> Result<()> {
         let started = Instant::now();
-        let cameras = read_flight(&self.path)?;
         let mut map = self.map.open()?;
+        self.camera.apply(&mut map)?;
+        let flight = match &self.path {
+            Some(path) => Flight::read(path)?,
+            None => Flight::along_track(&map, self.camera.zoom, self.camera.pitch, self.frames)?,
+        };
         if let Some(folder) = &self.frames_out {
             std::fs::create_dir_all(folder)
                 .with_context(|| format!("cannot make {}", folder.display()))?;
         }
-        map.jump_to(cameras[0])?;
+        flight.go_to(0, &mut map)?;
         let mut offscreen = super::start_drawing(
             &mut map,
             if self.settle { Quality::Still } else { Quality::Interactive },
@@ -75,16 +67,16 @@ impl Args {
 
         if !self.cold && !self.settle {
             let mut progress = Progress::new("loading the flight");
-            for (index, &orbit) in cameras.iter().chain(&cameras[..1]).enumerate() {
-                progress.set(index, cameras.len());
-                map.jump_to(orbit)?;
+            for index in (0..flight.frames()).chain([0]) {
+                progress.set(index, flight.frames());
+                flight.go_to(index, &mut map)?;
                 map.load(|_| {})?;
-                offscreen.frame(&mut map, started.elapsed())?;
+                offscreen.frame(&mut map, Flight::time_of(index))?;
             }
             offscreen.settle(&mut map, |_| {})?;
         }
 
-        let samples = self.timed_pass(&cameras, &mut map, &mut offscreen, started)?;
+        let samples = self.timed_pass(&flight, &mut map, &mut offscreen)?;
         crate::progress::report_gaps(&map);
         if let failures @ [_, ..] = &map.failures()[..] {
             return Err(hypso_map::Error::Tiles(failures.to_vec()).into());
@@ -104,20 +96,19 @@ impl Args {
 
     fn timed_pass(
         &self,
-        cameras: &[Orbit],
+        flight: &Flight,
         map: &mut Map,
         offscreen: &mut Offscreen,
-        started: Instant,
     ) -> Result<Vec<Sample>> {
         let (mut samples, mut progress) = (Vec::new(), Progress::new("flying"));
-        for (index, &orbit) in cameras.iter().enumerate() {
-            progress.set(index, cameras.len());
+        for index in 0..flight.frames() {
+            progress.set(index, flight.frames());
             let start = Instant::now();
-            map.jump_to(orbit)?;
+            flight.go_to(index, map)?;
             let report = if self.settle {
                 offscreen.settle(map, |_| {})?
             } else {
-                offscreen.frame(map, start - started)?
+                offscreen.frame(map, Flight::time_of(index))?
             };
             samples.push(Sample {
                 frame_ms: milliseconds(start, Instant::now()),
@@ -134,23 +125,6 @@ impl Args {
         }
         Ok(samples)
     }
-}
-
-fn read_flight(path: &Path) -> Result<Vec<Orbit>> {
-    let flight: Flight = Location::from(path).read_json("a flight")?;
-    ensure!(!flight.frames.is_empty(), "{}: it has no frames", path.display());
-    let orbit = |(index, shot): (usize, Shot)| {
-        let center = LonLat::new(shot.center[0], shot.center[1]);
-        let orbit = Orbit {
-            center,
-            zoom: shot.zoom,
-            pitch_deg: shot.pitch,
-            bearing_deg: shot.bearing,
-            roll_deg: shot.roll,
-        };
-        orbit.check().map(|()| orbit).with_context(|| format!("{}: frame {index}", path.display()))
-    };
-    flight.frames.into_iter().enumerate().map(orbit).collect()
 }
 
 fn report(samples: &[Sample], map: &Map, device: &Device) -> Value {

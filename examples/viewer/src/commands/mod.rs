@@ -4,6 +4,7 @@ pub mod fly;
 pub mod height;
 pub mod pick;
 pub mod render;
+pub mod view;
 
 use anyhow::{Result, anyhow};
 use hypso_map::{Device, Map, Offscreen, Quality};

@@ -3,7 +3,8 @@ use std::io::Write;
 use anyhow::Result;
 use hypso_map::Ground;
 
-use crate::args::{CameraArgs, MapArgs};
+use crate::args::MapArgs;
+use crate::camera_args::CameraArgs;
 use crate::numbers;
 use crate::progress::Progress;
 

@@ -5,7 +5,8 @@ use anyhow::{Result, bail};
 use hypso_map::{FrameReport, LonLat, Map, Offscreen, Quality};
 use serde_json::{Value, json};
 
-use crate::args::{CameraArgs, MapArgs};
+use crate::args::MapArgs;
+use crate::camera_args::CameraArgs;
 use crate::output;
 use crate::progress::report_gaps;
 

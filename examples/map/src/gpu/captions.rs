@@ -1,0 +1,60 @@
+use hypso_render::{Gpu, PRELUDE_WGSL, RendererOptions};
+
+use super::pipeline::{Recipe, Slot, Target, group, group_layout};
+use super::resources::{image, write_rows};
+use crate::Caption;
+
+/// Draws panels of text over the map.
+#[derive(Debug)]
+pub(super) struct CaptionRenderer {
+    pipeline: wgpu::RenderPipeline,
+    layout: wgpu::BindGroupLayout,
+    captions: Vec<(Caption, wgpu::BindGroup)>,
+}
+
+impl CaptionRenderer {
+    pub(super) fn new(
+        device: &wgpu::Device,
+        prelude: &wgpu::BindGroupLayout,
+        options: &RendererOptions,
+    ) -> Self {
+        let layout = group_layout(device, &[Slot::Image]);
+        let recipe = Recipe {
+            label: "captions",
+            wgsl: &[PRELUDE_WGSL, include_str!("captions.wgsl")],
+            groups: &[prelude, &layout],
+            buffers: &[],
+            topology: wgpu::PrimitiveTopology::TriangleStrip,
+            target: Target::Screen(options),
+        };
+        Self { pipeline: recipe.build(device), layout, captions: Vec::new() }
+    }
+
+    /// Those that it has already are not drawn again.
+    pub(super) fn set(&mut self, gpu: Gpu<'_>, captions: &[Caption]) {
+        let upload = |caption: &Caption| {
+            let picture = caption.picture();
+            let view =
+                image(gpu.device, wgpu::TextureFormat::Rgba8Unorm, picture.dimensions().into());
+            write_rows(gpu.queue, &view, 0, picture.width(), &picture);
+            (
+                caption.clone(),
+                group(gpu.device, &self.layout, [wgpu::BindingResource::TextureView(&view)]),
+            )
+        };
+        let kept =
+            |caption: &Caption| self.captions.iter().find(|(known, _)| known == caption).cloned();
+        let shown = captions.iter().filter(|caption| !caption.text.is_empty());
+        self.captions =
+            shown.map(|caption| kept(caption).unwrap_or_else(|| upload(caption))).collect();
+    }
+
+    /// The prelude's group must be bound.
+    pub(super) fn draw(&self, pass: &mut wgpu::RenderPass<'_>) {
+        for (caption, group) in &self.captions {
+            pass.set_pipeline(&self.pipeline);
+            pass.set_bind_group(1, group, &[]);
+            pass.draw(0..4, caption.corner as u32..caption.corner as u32 + 1);
+        }
+    }
+}

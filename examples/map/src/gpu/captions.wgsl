@@ -1,0 +1,22 @@
+// A picture in a corner, pixel for pixel. The instance index is the corner, in reading order.
+
+@group(1) @binding(0) var picture: texture_2d<f32>;
+
+struct Varying {
+    @builtin(position) clip: vec4f,
+    @location(0) texel: vec2f,
+}
+
+@vertex
+fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) corner: u32) -> Varying {
+    let size = vec2f(textureDimensions(picture));
+    let texel = vec2f(vec2u(index & 1u, index >> 1u)) * size;
+    let pixel = vec2f(vec2u(corner & 1u, corner >> 1u)) * (hypso_view.size_px - size) + texel;
+    return Varying(vec4f((pixel / hypso_view.size_px - 0.5) * vec2f(2.0, -2.0), 1.0, 1.0), texel);
+}
+
+@fragment
+fn fragment(input: Varying) -> @location(0) vec4f {
+    let color = textureLoad(picture, vec2i(input.texel), 0);
+    return hypso_to_target(color / max(color.a, 1e-6)) * color.a;
+}

@@ -1,0 +1,114 @@
+use std::sync::Arc;
+
+use hypso_tilecover::glam::DVec2;
+use hypso_tilecover::{Ray, View};
+
+use crate::LabelSet;
+
+/// All that placing depends on, but for the terrain.
+#[derive(Debug)]
+pub struct Scene<T> {
+    /// The view.
+    pub view: View,
+    /// The depth at which labels have their own size: the distance to the map's centre. Nearer ones
+    /// are larger, and none is placed beyond five times this.
+    pub focus_depth_m: f64,
+    /// The physical pixels in a logical one.
+    pub pixel_ratio: f32,
+    /// What the terrain's heights are multiplied by.
+    pub exaggeration: f32,
+    /// The labels, in any order.
+    pub sets: Vec<SceneSet<T>>,
+}
+
+/// A [`LabelSet`] in a [`Scene`].
+#[derive(Debug)]
+pub struct SceneSet<T> {
+    /// The labels.
+    pub labels: Arc<LabelSet<T>>,
+    /// How many worlds east of its anchors it lies.
+    pub copy: i8,
+    /// By class, the scale of each of the two parts. At 0 a part is left out. A class past the end
+    /// has scale 1.
+    pub scales: Arc<[[f32; 2]]>,
+}
+
+/// The terrain, as the host knows it.
+#[derive(Clone, Copy, Debug)]
+pub struct Terrain<G, H> {
+    /// The drawn ground's height at a world position, before exaggeration. Nothing is placed where
+    /// it is `None`.
+    pub ground_m: G,
+    /// Whether something lies on a ray from the eye, between its parameters 0 and 1. Unknown ground
+    /// should hide nothing.
+    pub is_hidden: H,
+}
+
+/// Either of a [`Terrain`]'s closures, without its type.
+pub(crate) struct Probes<'a> {
+    pub(crate) ground_m: &'a mut dyn FnMut(DVec2) -> Option<f32>,
+    pub(crate) is_hidden: &'a mut dyn FnMut(Ray) -> bool,
+}
+
+impl<G: FnMut(DVec2) -> Option<f32>, H: FnMut(Ray) -> bool> Terrain<G, H> {
+    pub(crate) fn probes(&mut self) -> Probes<'_> {
+        Probes { ground_m: &mut self.ground_m, is_hidden: &mut self.is_hidden }
+    }
+}
+
+impl<T> Scene<T> {
+    /// A scene with no exaggeration and a pixel ratio of 1.
+    pub fn new(view: View, focus_depth_m: f64, sets: Vec<SceneSet<T>>) -> Self {
+        Self { view, focus_depth_m, pixel_ratio: 1.0, exaggeration: 1.0, sets }
+    }
+
+    pub(crate) fn is_same(&self, other: &Self) -> bool {
+        let numbers = |scene: &Self| {
+            (
+                scene.view,
+                scene.focus_depth_m,
+                scene.pixel_ratio,
+                scene.exaggeration,
+                scene.sets.len(),
+            )
+        };
+        numbers(self) == numbers(other)
+            && self
+                .sets
+                .iter()
+                .zip(&other.sets)
+                .all(|(a, b)| a.id() == b.id() && a.scales == b.scales)
+    }
+}
+
+impl<T> SceneSet<T> {
+    pub(crate) fn id(&self) -> (u64, i8) {
+        (self.labels.id, self.copy)
+    }
+
+    pub(crate) fn anchor(&self, index: usize) -> DVec2 {
+        self.labels.labels[index].anchor + DVec2::X * f64::from(self.copy)
+    }
+
+    pub(crate) fn scales(&self, index: usize) -> [f32; 2] {
+        self.scales.get(self.labels.labels[index].class as usize).copied().unwrap_or([1.0; 2])
+    }
+}
+
+impl<T> From<Arc<LabelSet<T>>> for SceneSet<T> {
+    fn from(labels: Arc<LabelSet<T>>) -> Self {
+        Self { labels, copy: 0, scales: Arc::default() }
+    }
+}
+
+impl<T> Clone for SceneSet<T> {
+    fn clone(&self) -> Self {
+        Self { labels: self.labels.clone(), copy: self.copy, scales: self.scales.clone() }
+    }
+}
+
+impl<T> Clone for Scene<T> {
+    fn clone(&self) -> Self {
+        Self { sets: self.sets.clone(), ..*self }
+    }
+}
