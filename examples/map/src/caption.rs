@@ -33,7 +33,7 @@ pub enum Corner {
 const MAX_SIDE_PX: f32 = 4096.0;
 
 fn font() -> FontRef<'static> {
-    FontRef::try_from_slice(notosans::REGULAR_TTF).expect("the bundled font is valid")
+    hypso_style::bundled_font("Regular")
 }
 
 impl Caption {

@@ -33,7 +33,7 @@ pub use gpu::MapRenderer;
 pub use hypso_render::camera::{Camera, Gesture, Orbit, Pose, Viewport};
 pub use hypso_render::tilecover::LonLat;
 pub use hypso_style::{GeoData, Style, TrackLook};
-pub use map::{Ground, Map};
+pub use map::{Ground, Map, Marker, ShownLabel};
 pub use offscreen::{FrameReport, Offscreen};
 pub use providers::Providers;
 pub use readback::read_picture;

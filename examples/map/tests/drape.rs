@@ -252,7 +252,12 @@ fn a_live_line_neither_sinks_into_a_crest_nor_shows_through_a_ridge() {
 #[test]
 fn contours_keep_their_width_and_slopes_their_class() {
     let mut bench = Bench::new(style(json!([background("white")])), |at| 1_010.0 - 0.75 * at.y);
-    bench.map.edit_style(|style| style.add_contours(50.0)).unwrap();
+    bench
+        .map
+        .edit_style(|style| {
+            style.add_contours(50.0).and_then(|()| style.remove_layer("hypso-contour-labels"))
+        })
+        .unwrap();
     for zoom in [14.0, 16.0] {
         let picture = bench.settled(orbit(zoom, 0.0));
         // The 1,050 m line is 53.3 m north of the middle, and 40 m nearer the eye.

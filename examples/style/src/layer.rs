@@ -25,7 +25,7 @@ pub struct Layer {
     filter: Option<Property>,
     /// Changes when the shapes that a tile holds for it would.
     pub(crate) shape_fingerprint: u64,
-    written_fingerprint: u64,
+    pub(crate) written_fingerprint: u64,
     has_live_name: bool,
 }
 
@@ -156,6 +156,11 @@ impl Layer {
     pub fn is_live(&self) -> bool {
         let live = self.metadata["hypso:live"].as_bool().unwrap_or(self.has_live_name);
         self.kind == LayerKind::Line && (self.has_own_altitudes() || live)
+    }
+
+    /// The height between its contours: its `hypso:interval` metadata.
+    pub(crate) fn contour_interval_m(&self) -> f64 {
+        self.metadata["hypso:interval"].as_f64().unwrap_or(100.0)
     }
 
     /// Whether its `hypso:altitude` metadata puts its GeoJSON lines at their third coordinates.

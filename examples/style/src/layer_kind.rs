@@ -20,6 +20,10 @@ pub enum LayerKind {
     Raster,
     /// `heatmap`.
     Heatmap,
+    /// `circle`.
+    Circle,
+    /// `symbol`. On a `raster-dem` source it labels contours.
+    Symbol,
 }
 
 impl LayerKind {
@@ -51,6 +55,25 @@ impl LayerKind {
             Self::Heatmap => {
                 "heatmap-radius heatmap-weight heatmap-intensity heatmap-color heatmap-opacity"
             }
+            Self::Circle => {
+                "circle-sort-key circle-radius circle-color circle-blur circle-opacity \
+                 circle-stroke-width circle-stroke-color circle-stroke-opacity circle-pitch-scale \
+                 circle-pitch-alignment symbol-height-offset"
+            }
+            Self::Symbol => {
+                "symbol-placement symbol-spacing symbol-sort-key symbol-avoid-edges \
+                 symbol-height-offset symbol-height-anchor text-field text-font text-size \
+                 text-max-width text-line-height text-letter-spacing text-justify text-anchor \
+                 text-variable-anchor text-offset text-radial-offset text-max-angle text-rotate \
+                 text-padding text-keep-upright text-transform text-allow-overlap text-overlap \
+                 text-ignore-placement text-optional text-rotation-alignment text-pitch-alignment \
+                 text-color text-opacity text-halo-color text-halo-width text-halo-blur \
+                 text-translate icon-image icon-size icon-anchor icon-offset icon-rotate \
+                 icon-padding icon-text-fit icon-text-fit-padding icon-allow-overlap icon-overlap \
+                 icon-ignore-placement icon-optional icon-rotation-alignment icon-pitch-alignment \
+                 icon-color icon-opacity icon-halo-color icon-halo-width icon-halo-blur \
+                 icon-translate"
+            }
         };
         names.split(' ')
     }
@@ -68,7 +91,8 @@ impl LayerKind {
             Self::Background => &[],
             Self::ColorRelief | Self::Hillshade | Self::HypsoContours => &["raster-dem"],
             Self::Raster => &["raster"],
-            Self::Fill | Self::Line | Self::Heatmap => &["vector", "geojson"],
+            Self::Fill | Self::Line | Self::Heatmap | Self::Circle => &["vector", "geojson"],
+            Self::Symbol => &["vector", "geojson", "raster-dem"],
         }
     }
 }

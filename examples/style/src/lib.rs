@@ -28,6 +28,7 @@ mod relief;
 mod source;
 mod sprite;
 mod style;
+mod symbol;
 mod tile;
 mod values;
 
@@ -41,5 +42,8 @@ pub use layer_kind::LayerKind;
 pub use source::{GeoSpec, Source};
 pub use sprite::{Sprite, SpriteSpec};
 pub use style::{Style, Terrain};
+pub use symbol::{
+    FontSpec, Fonts, GlyphAtlas, Looks, Symbol, SymbolQuad, SymbolRecipe, SymbolTile, bundled_font,
+};
 pub use tile::{GeoData, RasterTile, Recipe, VectorTile};
 pub use values::Values;

@@ -31,7 +31,19 @@ pub(crate) struct Inputs {
 impl Property {
     /// The layer property `name`, or its default if `json` is `None`.
     pub(crate) fn of_layer(name: &str, json: Option<&Json>) -> Result<Self, String> {
-        let spec = migrate::property_spec(name).ok_or("it is not in the style specification")?;
+        // These are newer than the specification that the expression library carries.
+        let newer = match name {
+            "symbol-height-offset" => {
+                Some(json!({"type": "number", "expression": {"parameters": ["feature"]}}))
+            }
+            "symbol-height-anchor" => {
+                Some(json!({"type": "enum", "values": ["ground", "absolute"]}))
+            }
+            _ => None,
+        };
+        let spec = migrate::property_spec(name)
+            .or(newer.as_ref())
+            .ok_or("it is not in the style specification")?;
         Self::new(spec, json.map(|json| migrate::migrate_property(name, json)))
     }
 

@@ -67,7 +67,7 @@ impl Layer {
             LayerKind::ColorRelief => render::Layer::Tint(self.tint(values, visibility, dem)),
             LayerKind::Hillshade => render::Layer::Hillshade(hillshade(&values, visibility, dem)),
             LayerKind::HypsoContours => {
-                let interval_m = self.metadata["hypso:interval"].as_f64().unwrap_or(100.0) as f32;
+                let interval_m = self.contour_interval_m() as f32;
                 let color =
                     values.color("line-color").faded(visibility * values.share("line-opacity"));
                 let width_px = values.number("line-width");
@@ -78,6 +78,7 @@ impl Layer {
                     ..Contours::new(dem, interval_m)
                 })
             }
+            LayerKind::Circle | LayerKind::Symbol => render::Layer::HostLive,
             _ if self.is_live() => render::Layer::HostLive,
             _ => render::Layer::HostDraped,
         }

@@ -25,6 +25,9 @@ pub(crate) struct SpriteImage {
     pub(crate) height: u32,
     #[serde(default = "crate::style::one")]
     pub(crate) pixel_ratio: f32,
+    /// Whether its alpha is a distance field, to be coloured by the style.
+    #[serde(default)]
+    pub(crate) sdf: bool,
 }
 
 /// One of a style's sprites.
@@ -74,6 +77,11 @@ impl Sprite {
         image::imageops::replace(&mut sheet, &added, 0, top.into());
         self.sheet = sheet;
         Ok(())
+    }
+
+    /// Every image, with premultiplied alpha.
+    pub fn sheet(&self) -> &RgbaImage {
+        &self.sheet
     }
 
     /// What an image looks like from far away.

@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value as Json};
 
 use crate::values::Properties;
-use crate::{Layer, Source, SpriteSpec};
+use crate::{FontSpec, Layer, Source, SpriteSpec};
 
 /// A MapLibre style that has been checked. An edit that would break it leaves it as it was.
 #[derive(Clone, Debug)]
@@ -32,6 +32,8 @@ pub(crate) struct Document {
     /// The sources that were added from elsewhere, whose URLs are as a user would type them.
     pub(crate) typed_sources: BTreeSet<String>,
     pub(crate) source_defaults: TileJson,
+    /// The font that the user has named.
+    pub(crate) font: Option<Location>,
 }
 
 /// A style's `terrain`.
@@ -94,6 +96,7 @@ impl Style {
             base,
             typed_sources,
             source_defaults,
+            font: None,
         })
     }
 
@@ -194,6 +197,21 @@ impl Style {
     /// Its sprites.
     pub fn sprites(&self) -> &[SpriteSpec] {
         &self.sprites
+    }
+
+    /// Where its letters come from.
+    pub fn fonts(&self) -> FontSpec {
+        let Document { base, json, font, .. } = &self.document;
+        FontSpec {
+            base: base.clone(),
+            template: json["glyphs"].as_str().map(str::to_owned),
+            file: font.clone(),
+        }
+    }
+
+    /// Names a TrueType or OpenType file, for the letters that the style's `glyphs` do not give.
+    pub fn set_font(&mut self, file: Location) {
+        self.document.font = Some(file);
     }
 
     /// The sources that those layers and the terrain read, by name.

@@ -1,6 +1,7 @@
 use std::collections::BTreeMap;
 
 use hypso_render::Color;
+use hypso_render::tilecover::glam::Vec2;
 use maplibre_expr::{EvaluationContext, Value};
 
 use crate::property::Property;
@@ -58,6 +59,22 @@ impl<'a> Values<'a> {
             Value::Array(items) => items.iter().filter_map(Value::as_number).map(finite).collect(),
             other => other.as_number().map(finite).into_iter().collect(),
         }
+    }
+
+    /// Two numbers.
+    pub fn pair(&self, name: &str) -> Vec2 {
+        <[f32; 2]>::try_from(self.numbers(name)).unwrap_or_default().into()
+    }
+
+    /// A list of words.
+    pub fn words(&self, name: &str) -> Vec<String> {
+        let Value::Array(items) = self.get(name) else { return Vec::new() };
+        items.iter().filter_map(|item| item.as_str().map(str::to_owned)).collect()
+    }
+
+    /// The names in `text-font`, with commas between them.
+    pub(crate) fn fonts(&self) -> String {
+        self.words("text-font").join(",")
     }
 
     /// A colour.

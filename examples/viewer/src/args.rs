@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 use hypso_map::source::{Dem, Location, Signal, SourceSpec, open_dem};
-use hypso_map::{Map, Orbit, Style, TrackLook, Viewport};
+use hypso_map::{Caption, Map, Orbit, Style, TrackLook, Viewport};
 
 use crate::numbers;
 
@@ -56,6 +56,12 @@ pub struct MapArgs {
     /// The terrain's vertical scale
     #[arg(long, value_name = "X", allow_negative_numbers = true, value_parser = numbers::within(0.0, 1000.0))]
     exaggeration: Option<f64>,
+    /// A TrueType or OpenType font, for letters that the style's glyphs do not give
+    #[arg(long, value_name = "FILE")]
+    font: Option<String>,
+    /// Leave the sources' credits out of pictures. Most licences then need them beside it
+    #[arg(long)]
+    no_attribution: bool,
     #[command(flatten)]
     dem: DemArgs,
     #[command(flatten)]
@@ -128,8 +134,17 @@ impl MapArgs {
         if let Some(exaggeration) = self.exaggeration {
             style.set_exaggeration(exaggeration as f32)?;
         }
+        if let Some(font) = &self.font {
+            style.set_font(Location::parse(font)?);
+        }
         self.overlays.add_to(&mut style)?;
         Ok(style)
+    }
+
+    /// The credits that go on the map's pictures.
+    pub fn attribution(&self, map: &Map) -> Option<Caption> {
+        (!self.no_attribution)
+            .then(|| Caption::attribution(&map.attribution(), map.camera().viewport()))
     }
 
     /// The map, with its default camera.

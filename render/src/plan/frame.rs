@@ -80,7 +80,7 @@ impl Default for Detail {
     fn default() -> Self {
         Self {
             max_texel_px: 1.0,
-            max_enlarged_texel_px: 2.0,
+            max_enlarged_texel_px: 1.4,
             anisotropic: true,
             max_error_px: 2.0,
             page_bytes: None,

@@ -26,7 +26,7 @@ pub(crate) struct Finder<'a> {
     pub(crate) layers: &'a [Shown],
     pub(crate) live_layers: &'a [Shown],
     pub(crate) revision: u64,
-    rule: TileRule,
+    pub(super) rule: TileRule,
     /// The last page that was asked about, and its vector tile.
     last: Option<(TileId, TileId)>,
     pub(crate) side_px: u32,

@@ -3,13 +3,13 @@ use std::hash::{BuildHasher, Hash, Hasher};
 use hypso_render::Scene;
 use hypso_render::elevation::{Patch, Surface};
 use hypso_render::tilecover::glam::DVec2;
-use hypso_style::{LiveSegment, own_altitude_segments};
+use hypso_style::{LayerKind, LiveSegment, own_altitude_segments};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHasher};
 
 use super::draped::Finder;
 use super::tiled::Origin;
 
-/// The lines that are drawn in every frame. They are cut again only where the ground changed.
+/// The lines and circles that are drawn in every frame. They are cut again only where the ground changed.
 #[derive(Debug, Default)]
 pub(crate) struct LiveLines {
     /// From the bottom layer up.
@@ -70,11 +70,14 @@ impl LiveLines {
                     patch.slot(),
                     patch.fingerprint(),
                 ));
-                piece(key, &mut |segments| {
-                    finder
+                piece(key, &mut |segments| match layer.kind {
+                    LayerKind::Circle => {
+                        tile.add_circles(layer, finder.palette.zoom(), patch, mask, segments)
+                    }
+                    _ => finder
                         .palette
                         .paint(finder.style, &tile)
-                        .add_live_segments(&layer.id, patch, mask, segments)
+                        .add_live_segments(&layer.id, patch, mask, segments),
                 });
             }
         }
@@ -115,6 +118,7 @@ fn add_border(patch: &Patch, segments: &mut Vec<LiveSegment>) {
             color: [220, 0, 90, 255],
             slot: patch.slot() as i16,
             mask: -1,
+            ..LiveSegment::default()
         }));
     }
 }

@@ -2,8 +2,10 @@
 
 pub(crate) mod bakes;
 pub(crate) mod draped;
+pub(crate) mod labels;
 pub(crate) mod live_lines;
 pub(crate) mod sources;
 pub(crate) mod stack;
+mod symbols;
 mod tile_rule;
 pub(crate) mod tiled;

@@ -4,8 +4,9 @@ use std::sync::Arc;
 use hypso_render::Want;
 use hypso_render::tilecover::glam::DVec2;
 use hypso_source::{Dem, Error, Loader, Signal, SourceSpec, TileSet};
-use hypso_style::{Recipe, Source, Style};
+use hypso_style::{Fonts, Recipe, Source, Sprite, Style, SymbolRecipe};
 
+use super::symbols::{SymbolOrigin, Symbols};
 use super::tiled::{Origin, Pictures, Shapes};
 use crate::Providers;
 
@@ -19,6 +20,8 @@ pub(crate) struct Sources {
     dem_specs: Vec<SourceSpec>,
     pub(crate) shapes: Vec<Shapes>,
     pub(crate) pictures: Vec<Pictures>,
+    /// By name, for the sources that symbol layers read.
+    pub(crate) symbols: BTreeMap<String, Symbols>,
     /// By name: what the style says of it, and its index among those of its kind.
     named: BTreeMap<String, (Source, usize)>,
 }
@@ -90,6 +93,27 @@ impl Sources {
         Ok(())
     }
 
+    /// Brings the sources' labels in line with the style, and with their data.
+    pub(crate) fn update_symbols(
+        &mut self,
+        style: &Style,
+        fonts: &Arc<Fonts>,
+        sprite: &Arc<Sprite>,
+    ) {
+        let mut old = std::mem::take(&mut self.symbols);
+        for (name, (source, index)) in &self.named {
+            let Some(recipe) = SymbolRecipe::new(style, name, fonts, sprite) else { continue };
+            let origin = match source {
+                Source::Dem(_) => SymbolOrigin::Dem(self.dems[*index].source().clone()),
+                _ => SymbolOrigin::Shapes(self.shapes[*index].origin.clone()),
+            };
+            self.symbols.insert(
+                name.clone(),
+                Symbols::new(old.remove(name), name, origin, recipe, &self.signal),
+            );
+        }
+    }
+
     fn open(&self, name: &str, source: &Source) -> Result<Opened, Error> {
         let kept = match source {
             Source::Dem(spec) => self.dem_specs.iter().position(|open| open == spec),
@@ -139,7 +163,11 @@ impl Sources {
             .iter()
             .map(|shapes| shapes.cache.loader())
             .chain(self.pictures.iter().map(|pictures| pictures.cache.loader()));
-        self.dems.iter().map(Dem::loader).chain(tiled)
+        self.dems
+            .iter()
+            .map(Dem::loader)
+            .chain(tiled)
+            .chain(self.symbols.values().map(|symbols| symbols.cache.loader()))
     }
 
     /// Takes up at most `max_tiles` new tiles of each source. If more wait, another frame is due.
@@ -147,7 +175,8 @@ impl Sources {
         let shapes = self.shapes.iter_mut().map(|shapes| shapes.cache.begin_frame(max_tiles));
         let pictures =
             self.pictures.iter_mut().map(|pictures| pictures.cache.begin_frame(max_tiles));
-        if shapes.chain(pictures).filter(|&more| more).count() > 0 {
+        let symbols = self.symbols.values_mut().map(|symbols| symbols.cache.begin_frame(max_tiles));
+        if shapes.chain(pictures).chain(symbols).filter(|&more| more).count() > 0 {
             self.signal.raise();
         }
     }
@@ -168,6 +197,7 @@ impl Sources {
         }
         self.shapes.iter_mut().for_each(|shapes| is_loading |= shapes.cache.end_frame(focus));
         self.pictures.iter_mut().for_each(|pictures| is_loading |= pictures.cache.end_frame(focus));
+        self.symbols.values_mut().for_each(|symbols| is_loading |= symbols.cache.end_frame(focus));
         is_loading
     }
 }

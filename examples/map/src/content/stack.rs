@@ -12,7 +12,7 @@ pub(crate) struct Stack {
     pub(crate) palette: Palette,
     /// The layers that show and that the engine paints into pages.
     pub(crate) draped: Vec<Shown>,
-    /// The line layers that show and are drawn in every frame.
+    /// The line and circle layers that show and are drawn in every frame.
     pub(crate) live: Vec<Shown>,
     /// Changes when the paint or the layers that show do.
     pub(crate) revision: u64,
@@ -54,7 +54,9 @@ impl Stack {
                 .collect();
             let shown = |role: Layer| {
                 let indices = (0..layers.len()).filter(|&index| {
-                    self.scene.layers[index] == role && layers[index].shows_at(zoom)
+                    self.scene.layers[index] == role
+                        && layers[index].shows_at(zoom)
+                        && layers[index].kind != LayerKind::Symbol
                 });
                 indices
                     .map(|index| Shown {

@@ -22,12 +22,19 @@ pub(crate) enum Origin {
     GeoJson(Arc<GeoData>),
 }
 
+impl Origin {
+    /// Where it has tiles, and whether they come over a network.
+    pub(super) fn reach(&self) -> (Coverage, bool) {
+        match self {
+            Self::Tiles(tiles) => (tiles.coverage(), tiles.is_remote()),
+            Self::GeoJson(_) => (Coverage::world(512, 0..=22), false),
+        }
+    }
+}
+
 impl Shapes {
     pub(crate) fn new(name: &str, origin: Origin, recipe: Recipe, signal: &Signal) -> Self {
-        let (coverage, is_remote) = match &origin {
-            Origin::Tiles(tiles) => (tiles.coverage(), tiles.is_remote()),
-            Origin::GeoJson(_) => (Coverage::world(512, 0..=22), false),
-        };
+        let (coverage, is_remote) = origin.reach();
         let recipe = Arc::new(recipe);
         let cache = TileCache::new(
             name,

@@ -1,4 +1,4 @@
-use hypso_render::tilecover::View;
+use hypso_render::camera::Camera;
 use hypso_render::{Gpu, PRELUDE_WGSL, RendererOptions};
 use hypso_style::LiveSegment;
 
@@ -27,7 +27,7 @@ impl LiveLineRenderer {
             group_layout(device, &[Slot::Uniform]),
             GrowingBuffer::new(device, wgpu::BufferUsages::UNIFORM, 16),
         );
-        let segment = wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32, 3 => Unorm8x4, 4 => Sint16x2];
+        let segment = wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32, 3 => Unorm8x4, 4 => Sint16x2, 5 => Unorm8x4, 6 => Float32x4];
         let recipe = Recipe {
             label: "live lines",
             wgsl: &[PRELUDE_WGSL, include_str!("live_lines.wgsl")],
@@ -46,16 +46,18 @@ impl LiveLineRenderer {
         }
     }
 
-    pub(super) fn prepare(&mut self, gpu: Gpu<'_>, lines: &LiveLines, view: &View) {
+    pub(super) fn prepare(&mut self, gpu: Gpu<'_>, lines: &LiveLines, camera: &Camera) {
         if std::mem::replace(&mut self.fingerprint, lines.fingerprint) != lines.fingerprint {
             self.segments.write(gpu, &lines.segments);
             self.count = lines.segments.len() as u32;
         }
         if self.count > 0 {
+            let view = camera.view();
             let local = view.to_local(lines.origin.extend(0.0));
             self.origin.write(
                 gpu,
-                &[local.x, local.y, view.pinhole().metres_per_unit, 0.0].map(|value| value as f32),
+                &[local.x, local.y, view.pinhole().metres_per_unit, camera.distance_m()]
+                    .map(|value| value as f32),
             );
         }
     }

@@ -6,5 +6,6 @@ mod painter;
 mod pipeline;
 mod renderer;
 mod resources;
+mod symbols;
 
 pub use renderer::MapRenderer;

@@ -3,6 +3,7 @@ use hypso_render::{Gpu, RendererOptions, TerrainRenderer};
 use super::captions::CaptionRenderer;
 use super::live_lines::LiveLineRenderer;
 use super::painter::Painter;
+use super::symbols::SymbolRenderer;
 use crate::{Caption, Map};
 
 /// Draws the frames of one [`Map`] into the application's pass.
@@ -13,6 +14,7 @@ pub struct MapRenderer {
     terrain: TerrainRenderer,
     painter: Painter,
     live_lines: LiveLineRenderer,
+    symbols: SymbolRenderer,
     captions: CaptionRenderer,
 }
 
@@ -22,7 +24,8 @@ impl MapRenderer {
         let terrain = TerrainRenderer::new(device, options);
         let live_lines = LiveLineRenderer::new(device, terrain.bind_group_layout(), &options);
         let captions = CaptionRenderer::new(device, terrain.bind_group_layout(), &options);
-        Self { terrain, painter: Painter::new(device), live_lines, captions }
+        let symbols = SymbolRenderer::new(device, terrain.bind_group_layout(), &options);
+        Self { terrain, painter: Painter::new(device), live_lines, symbols, captions }
     }
 
     /// Sets the texts that are drawn over the map from now on.
@@ -37,13 +40,18 @@ impl MapRenderer {
             self.painter.paint(pass, &map.bakes, page, layers)
         };
         self.terrain.prepare(gpu, encoder, map.plan(), &mut paint);
-        self.live_lines.prepare(gpu, &map.live_lines, &map.camera().view());
+        self.live_lines.prepare(gpu, &map.live_lines, map.camera());
+        self.symbols.clear();
+        if map.has_symbols() {
+            self.symbols.prepare(gpu, &map.labels.quads, &map.fonts, &map.sprite);
+        }
     }
 
     /// Draws the prepared frame. The pass's depth must have been cleared to 0.
     pub fn draw(&self, pass: &mut wgpu::RenderPass<'_>) {
         self.terrain.draw(pass);
         self.live_lines.draw(pass);
+        self.symbols.draw(pass);
         self.captions.draw(pass);
     }
 }

@@ -5,6 +5,7 @@ use hypso_render::{Frame, FramePlan, FrameStats};
 use hypso_source::LoadCounts;
 
 use crate::content::draped::Finder;
+use crate::content::labels::Effort;
 use crate::{Error, Map};
 
 /// The relief that decides whether 3D is worth drawing. It is a constant, because a flat map loads
@@ -50,7 +51,8 @@ impl Map {
 
     /// When the next frame is due, unless an order or a tile comes first. `None` if the map is idle.
     pub fn next_frame(&self, now: Duration) -> Option<Duration> {
-        let is_due = self.plan().has_backlog() || self.sources.signal.is_raised();
+        let is_due =
+            self.plan().has_backlog() || self.labels.is_busy() || self.sources.signal.is_raised();
         let rests_at = Some(self.pace.rests_at()).filter(|_| self.was_moving);
         let times = [
             is_due.then_some(now),
@@ -98,12 +100,18 @@ impl Map {
 
     /// Why each tile that the last frame wanted, and that has failed, did so.
     pub fn failures(&self) -> Vec<hypso_source::Error> {
-        self.sources.loaders().flat_map(|loader| loader.failures()).collect()
+        // A tile's shapes and its labels fail alike.
+        let mut seen = std::collections::BTreeSet::new();
+        self.sources
+            .loaders()
+            .flat_map(|loader| loader.failures())
+            .filter(|fault| seen.insert(fault.to_string()))
+            .collect()
     }
 
     /// Whether the last frame was the final picture of its camera.
     pub fn is_settled(&self) -> bool {
-        !self.is_loading && !self.plan().has_backlog()
+        !self.is_loading && !self.plan().has_backlog() && !self.labels.is_busy()
     }
 
     /// The last frame's plan.
@@ -114,9 +122,10 @@ impl Map {
     /// What the last frame drew, the engine's own layers included.
     pub fn stats(&self) -> FrameStats {
         let (terrain, segments) = (self.plan().stats(), self.live_lines.segments.len());
+        let quads = self.labels.quads.len();
         FrameStats {
-            draws: terrain.draws + segments.min(1),
-            triangles: terrain.triangles + 2 * segments,
+            draws: terrain.draws + segments.min(1) + quads.min(1),
+            triangles: terrain.triangles + 2 * (segments + quads),
             ..terrain
         }
     }
@@ -173,7 +182,16 @@ impl Map {
             plan
         };
         self.live_lines.update(scene, plan.surface(), focus, self.shows_borders, &mut finder);
+        self.labels.find_tiles(plan.surface(), &mut finder);
         self.is_loading = self.sources.end_frame(plan.wants(), focus);
+        let effort = match work {
+            Work::Interactive { .. } => {
+                Effort::Budgeted { now: self.now, is_moving: self.was_moving }
+            }
+            Work::AtRest { .. } => Effort::Whole,
+            Work::Survey => return,
+        };
+        self.labels.place(&self.style, camera, plan.surface(), self.stack.scene.cuts(), effort);
     }
 
     /// Moves the 2D/3D switch on, and takes this frame's snapshots of the elevation.

@@ -10,16 +10,17 @@ use hypso_render::drape::{LoadMode, Pace};
 use hypso_render::elevation::Snapshot;
 use hypso_render::{Detail, Planner};
 use hypso_source::Dem;
-use hypso_style::{GeoData, Source, Sprite, SpriteSpec, Style};
+use hypso_style::{Fonts, GeoData, Source, Sprite, SpriteSpec, Style};
 
 use crate::content::bakes::Bakes;
 use crate::content::draped::Fingerprints;
+use crate::content::labels::Labels;
 use crate::content::live_lines::LiveLines;
 use crate::content::sources::Sources;
 use crate::content::stack::Stack;
 use crate::content::tiled::Origin;
 use crate::{Error, Providers};
-pub use query::Ground;
+pub use query::{Ground, Marker, ShownLabel};
 
 /// A style, its sources and a camera. It plans frames, and needs no GPU.
 #[derive(Debug)]
@@ -27,6 +28,8 @@ pub struct Map {
     style: Style,
     sources: Sources,
     sprites: Vec<SpriteSpec>,
+    pub(crate) sprite: Arc<Sprite>,
+    pub(crate) fonts: Arc<Fonts>,
     sprite_faults: Vec<hypso_source::Error>,
     pub(crate) stack: Stack,
     rig: Rig,
@@ -41,6 +44,7 @@ pub struct Map {
     fingerprints: Fingerprints,
     pub(crate) bakes: Bakes,
     pub(crate) live_lines: LiveLines,
+    pub(crate) labels: Labels,
     /// Whether the last frame lacked a tile that is still to come.
     is_loading: bool,
     /// How sharp a picture to aim for.
@@ -68,6 +72,8 @@ impl Map {
             style: style.clone(),
             sources: Sources::new(providers),
             sprites: Vec::new(),
+            sprite: Arc::default(),
+            fonts: Arc::new(Fonts::open(style.fonts())?),
             sprite_faults: Vec::new(),
             stack: Stack::default(),
             rig: Rig::new(camera),
@@ -81,6 +87,7 @@ impl Map {
             fingerprints: Fingerprints::default(),
             bakes: Bakes::default(),
             live_lines: LiveLines::default(),
+            labels: Labels::default(),
             is_loading: true,
             detail: Detail::default(),
             load_mode: LoadMode::default(),
@@ -98,14 +105,26 @@ impl Map {
 
     /// Replaces the style. Sources that both use keep their tiles. On an error nothing changes.
     pub fn set_style(&mut self, style: Style) -> Result<(), Error> {
+        let fonts = (*self.fonts.spec() != style.fonts())
+            .then(|| Fonts::open(style.fonts()))
+            .transpose()?;
         self.sources.set_style(&style)?;
+        if let Some(fonts) = fonts {
+            // Labels that are fading out would point into the old atlas.
+            (self.fonts, self.labels) = (Arc::new(fonts), Labels::default());
+            self.sources.symbols.clear();
+        }
         if self.sprites != style.sprites() {
             let mut sprite = Sprite::default();
             self.sprites = style.sprites().to_vec();
             self.sprite_faults =
                 self.sprites.iter().filter_map(|spec| sprite.add(spec).err()).collect();
-            self.stack.palette.set_sprite(sprite);
+            (self.sprite, self.labels) = (Arc::new(sprite), Labels::default());
+            self.sources.symbols.clear();
+            self.stack.palette.set_sprite(self.sprite.clone());
         }
+        self.sources.update_symbols(&style, &self.fonts, &self.sprite);
+        self.labels.forget_style();
         self.style = style;
         self.stack.forget_style();
         self.sources.signal.raise();
@@ -132,6 +151,7 @@ impl Map {
             .ok_or_else(|| fault("no layer draws a GeoJSON source of this name".into()))?;
         self.sources.shapes[index]
             .set_origin(Origin::GeoJson(Arc::new(GeoData::new(json).map_err(fault)?)));
+        self.sources.update_symbols(&self.style, &self.fonts, &self.sprite);
         self.stack.revision += 1;
         self.sources.signal.raise();
         Ok(())
@@ -143,6 +163,11 @@ impl Map {
             Origin::GeoJson(data) => Some(data),
             Origin::Tiles(_) => None,
         }
+    }
+
+    /// Whether the style has symbol layers.
+    pub(crate) fn has_symbols(&self) -> bool {
+        !self.sources.symbols.is_empty()
     }
 
     /// The style's sources of elevation.
@@ -179,20 +204,28 @@ impl Map {
             .iter()
             .map(|shapes| shapes.cache.bytes())
             .chain(self.sources.pictures.iter().map(|pictures| pictures.cache.bytes()));
-        self.dems().iter().map(|dem| dem.store().bytes()).chain(tiled).sum()
+        let symbols = self.sources.symbols.values().map(|symbols| symbols.cache.bytes());
+        self.dems().iter().map(|dem| dem.store().bytes()).chain(tiled).chain(symbols).sum()
     }
 
     /// What the style asks for that is not drawn, each once. It can grow as tiles arrive.
     pub fn warnings(&self) -> Vec<String> {
-        let missing =
-            self.stack.palette.missing_images().iter().filter(|_| self.sprite_faults.is_empty());
-        let images = missing.map(|name| format!("the sprite has no image `{name}`"));
+        let missing = self
+            .stack
+            .palette
+            .missing_images()
+            .union(&self.labels.missing_images)
+            .filter(|_| self.sprite_faults.is_empty());
+        let names = Vec::from_iter(missing.map(|name| format!("`{name}`")));
+        let images =
+            (!names.is_empty()).then(|| format!("the sprite has no image {}", names.join(", ")));
         self.style
             .warnings()
             .iter()
             .cloned()
             .chain(self.sprite_faults.iter().map(ToString::to_string))
             .chain(images)
+            .chain(self.fonts.warnings())
             .collect()
     }
 }

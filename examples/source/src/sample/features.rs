@@ -6,12 +6,12 @@ use serde_json::{Value as Json, json};
 use super::erosion::Drainage;
 use super::field::{Field, cell_center};
 use super::landscape::{HEIGHTS, LAKE_V, WIDTH_M, from_valley_m, noise, valley_u};
-use super::{LAKE_LEVEL_M, place};
+use super::{LAKE_LEVEL_M, place, places};
 
 /// The north-west corner of the square that has features. It is two landscapes wide.
 const CORNER: Vec2 = Vec2::new(-0.5, -1.0);
 
-/// The sample's forest, lake, rivers, roads and trail, as GeoJSON. Each has a `kind`.
+/// The sample's forest, lake, rivers, roads, trail, peaks and town, as GeoJSON. Each has a `kind`.
 pub fn features() -> Json {
     let heights_m = &*HEIGHTS;
     let mut features = vec![
@@ -28,14 +28,15 @@ pub fn features() -> Json {
         features.push(feature(kind, "LineString", line(smoothed(shore_road(heights_m, side), 3))));
     }
     features.push(feature("trail", "LineString", line(smoothed(trail(heights_m), 2))));
+    features.extend(places::peaks(heights_m).chain(places::town(heights_m)));
     json!({"type": "FeatureCollection", "features": features})
 }
 
-fn feature(kind: &str, geometry: &str, coordinates: Json) -> Json {
+pub(super) fn feature(kind: &str, geometry: &str, coordinates: Json) -> Json {
     json!({"type": "Feature", "properties": {"kind": kind}, "geometry": {"type": geometry, "coordinates": coordinates}})
 }
 
-fn line(points: impl IntoIterator<Item = Vec2>) -> Json {
+pub(super) fn line(points: impl IntoIterator<Item = Vec2>) -> Json {
     points.into_iter().map(place).map(|place| json!([place.lon_deg, place.lat_deg])).collect()
 }
 

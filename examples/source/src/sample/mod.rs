@@ -6,6 +6,7 @@ mod erosion;
 mod features;
 mod field;
 mod landscape;
+mod places;
 
 use std::sync::Arc;
 

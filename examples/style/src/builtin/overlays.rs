@@ -2,8 +2,8 @@ use hypso_source::Error;
 use serde_json::{Value as Json, json};
 
 use super::under_the_roads;
-use crate::Style;
 use crate::style::Document;
+use crate::{LayerKind, Style};
 
 /// How [`Style::add_track`] draws a track.
 #[derive(Clone, Debug, PartialEq)]
@@ -44,7 +44,8 @@ impl Style {
         })
     }
 
-    /// Draws the lines of the GPX or GeoJSON file at `url` over all that is draped.
+    /// Draws the lines of the GPX or GeoJSON file at `url` over all that is draped, and its points
+    /// with their names.
     pub fn add_track(&mut self, url: &str, look: &TrackLook) -> Result<(), Error> {
         let line = |id: &str, color: &str, width_px: f64, metadata: Json| {
             let (layout, paint) = (
@@ -75,14 +76,27 @@ impl Style {
                 .rposition(|layer| layer["type"] != "symbol")
                 .map_or(0, |last| last + 1);
             layers.splice(index..index, lines);
+            layers.extend(waypoint_layers(&look.color));
             Ok(())
         })
     }
 
-    /// Draws contours from the terrain's DEM, under the roads.
+    /// Draws contours from the terrain's DEM, under the roads, and labels them.
     pub fn add_contours(&mut self, interval_m: f64) -> Result<(), Error> {
         let paint = json!({"line-color": "#7a4a1e", "line-opacity": 0.7, "line-width": 0.7});
-        self.add_dem_layer(json!({"id": "hypso-contours", "type": "hypso-contours", "paint": paint, "metadata": {"hypso:interval": interval_m}}))
+        self.add_dem_layer(json!({"id": "hypso-contours", "type": "hypso-contours", "paint": paint, "metadata": {"hypso:interval": interval_m}}))?;
+        let mut labels = builtin_layer("contour-labels");
+        labels["source"] = self.json()["terrain"]["source"].clone();
+        labels["metadata"] = json!({"hypso:interval": interval_m});
+        // Over all that is draped, and under every other label.
+        let over = self
+            .layers()
+            .iter()
+            .rev()
+            .take_while(|layer| layer.kind == LayerKind::Symbol)
+            .last()
+            .map(|layer| layer.id.clone());
+        self.add_layer(labels, over.as_deref())
     }
 
     /// Colours the slopes from 30° up in the classes of avalanche maps.
@@ -134,6 +148,18 @@ impl Style {
             Ok(())
         })
     }
+}
+
+fn builtin_layer(name: &str) -> Json {
+    let mut layers: Json =
+        serde_json::from_str(include_str!("overlays.json")).expect("the overlays are JSON");
+    layers[name].take()
+}
+
+fn waypoint_layers(color: &str) -> [Json; 2] {
+    let mut dots = builtin_layer("waypoints");
+    dots["paint"]["circle-color"] = color.into();
+    [dots, builtin_layer("waypoint-names")]
 }
 
 fn tint(measure: &str, colors: Json) -> Json {

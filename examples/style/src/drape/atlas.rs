@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 use image::RgbaImage;
 
 use crate::Sprite;
@@ -14,7 +16,7 @@ pub(super) type Strip = [[u8; 4]; STRIP_PX];
 /// sprite.
 #[derive(Clone, Debug, Default)]
 pub struct Atlas {
-    pub(crate) sprite: Sprite,
+    pub(crate) sprite: Arc<Sprite>,
     strips: Vec<Strip>,
     /// How many times it has been emptied or given a sprite.
     generation: u64,
@@ -44,7 +46,7 @@ impl Atlas {
         self.generation
     }
 
-    pub(super) fn set_sprite(&mut self, sprite: Sprite) {
+    pub(super) fn set_sprite(&mut self, sprite: Arc<Sprite>) {
         (self.sprite, self.generation) = (sprite, self.generation + 1);
     }
 

@@ -9,8 +9,9 @@ use super::PaintedTile;
 use crate::tile::clip::clip_line;
 use crate::{GeoData, Layer};
 
-/// A straight piece of a line that is drawn in every frame, at a constant width on screen.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+/// A straight piece of a line that is drawn in every frame, at a constant width on screen. One with
+/// no length is a circle.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
 pub struct LiveSegment {
     /// Each end's place, and its true height. A place is within a leaf, or else a world offset.
@@ -23,6 +24,11 @@ pub struct LiveSegment {
     pub slot: i16,
     /// The mask that dims it, or -1.
     pub mask: i16,
+    /// The colour of a circle's rim.
+    pub rim_color: [u8; 4],
+    /// A circle's rim in logical pixels, its blur as a share of its radius, and its metres over the
+    /// ground. Then 1, plus 1 if it shrinks with distance, plus 2 if it lies flat. All 0 for a line.
+    pub circle: [f32; 4],
 }
 
 impl PaintedTile {
@@ -48,11 +54,11 @@ impl PaintedTile {
                 continue;
             }
             let style = LiveSegment {
-                ends: [[0.0; 3]; 2],
                 width_px: 2.0 * paint.outer_px,
                 color: Color(paint.color).to_bytes(),
                 slot,
                 mask,
+                ..LiveSegment::default()
             };
             let end = |point: DVec3| {
                 (point.truncate() / cells).extend(point.z + sag_m).as_vec3().to_array()
@@ -100,6 +106,7 @@ pub fn own_altitude_segments(
             color,
             slot: -1,
             mask: -1,
+            ..LiveSegment::default()
         };
         for part in &feature.parts {
             let ends = part.points.iter().filter(|point| point.z.is_finite());

@@ -1,6 +1,7 @@
 //! Fills, lines and heatmaps: their triangles, their paint, and their share of each page.
 
 mod atlas;
+mod circle;
 mod heatmap;
 mod live;
 mod mesh;

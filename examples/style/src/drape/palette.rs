@@ -32,7 +32,7 @@ impl Palette {
     }
 
     /// Replaces the patterns.
-    pub fn set_sprite(&mut self, sprite: Sprite) {
+    pub fn set_sprite(&mut self, sprite: Arc<Sprite>) {
         self.atlas.set_sprite(sprite);
         self.reset(self.zoom);
     }

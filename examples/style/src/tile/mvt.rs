@@ -75,3 +75,21 @@ fn value(value: MvtValueRef<'_>) -> Value {
         MvtValueRef::Null => Value::Null,
     }
 }
+
+/// Reads each layer of a tile that some style layers are `reading`, and gives `visit` both.
+pub(crate) fn for_each_layer<T>(
+    bytes: &[u8],
+    reading: impl Fn(&str) -> Vec<T>,
+    mut visit: impl FnMut(FeatureSet, Vec<T>),
+) -> Result<(), String> {
+    let corrupt = |cause: String| format!("it is not a valid vector tile ({cause})");
+    for layer in
+        fast_mvt::MvtReaderRef::new(bytes).map_err(|cause| corrupt(cause.to_string()))?.layers()
+    {
+        let readers = reading(layer.name());
+        if !readers.is_empty() {
+            visit(read_layer(layer).map_err(corrupt)?, readers);
+        }
+    }
+    Ok(())
+}

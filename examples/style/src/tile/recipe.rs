@@ -1,13 +1,12 @@
 use std::hash::{Hash, Hasher};
 
-use fast_mvt::MvtReaderRef;
 use hypso_render::tilecover::TileId;
 use rustc_hash::FxHasher;
 
 use super::{GeoData, VectorTile, mvt};
-use crate::{Layer, Style};
+use crate::{Layer, LayerKind, Style};
 
-/// The layers of a style that read one source: all that is needed to build its tiles.
+/// The layers of a style that read one source, but for symbols: all that its tiles are built by.
 #[derive(Clone, Debug)]
 pub struct Recipe {
     layers: Vec<Layer>,
@@ -17,7 +16,12 @@ impl Recipe {
     /// The recipe for the source of this name.
     pub fn new(style: &Style, source: &str) -> Self {
         Self {
-            layers: style.layers().iter().filter(|layer| layer.source == source).cloned().collect(),
+            layers: style
+                .layers()
+                .iter()
+                .filter(|layer| layer.source == source && layer.kind != LayerKind::Symbol)
+                .cloned()
+                .collect(),
         }
     }
 
@@ -30,19 +34,11 @@ impl Recipe {
 
     /// Builds a Mapbox Vector Tile. An error says what is wrong with it.
     pub fn build_mvt(&self, id: TileId, bytes: &[u8]) -> Result<VectorTile, String> {
-        let corrupt = |cause: String| format!("it is not a valid vector tile ({cause})");
-        let reader = MvtReaderRef::new(bytes).map_err(|cause| corrupt(cause.to_string()))?;
         let mut tile = VectorTile::new(id);
-        for source_layer in reader.layers() {
-            let layers: Vec<_> = self
-                .layers
-                .iter()
-                .filter(|layer| layer.source_layer == source_layer.name())
-                .collect();
-            if !layers.is_empty() {
-                tile.add(&mvt::read_layer(source_layer).map_err(corrupt)?, &layers);
-            }
-        }
+        let reading = |name: &str| {
+            Vec::from_iter(self.layers.iter().filter(|layer| layer.source_layer == name))
+        };
+        mvt::for_each_layer(bytes, reading, |features, layers| tile.add(&features, &layers))?;
         Ok(tile.shrunk())
     }
 

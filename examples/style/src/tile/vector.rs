@@ -37,7 +37,7 @@ pub(crate) struct Class {
 pub(crate) struct LayerShapes {
     /// Of the tile's mesh.
     pub(crate) chunks: Range<usize>,
-    /// A live layer's lines, or a heatmap's points, each with its class.
+    /// A live layer's lines, or the points of a heatmap or of circles, each with its class.
     pub(crate) paths: Vec<(u32, Vec<Vec2>)>,
 }
 
@@ -146,12 +146,16 @@ impl VectorTile {
             }
             let class = shared_class.unwrap_or_else(|| self.add_classes(layer, specimen));
             shared_class = (!layer.paints_by_feature()).then_some(class);
-            let sort_key = values.number("fill-sort-key") + values.number("line-sort-key");
+            let sort_key = ["fill-sort-key", "line-sort-key", "circle-sort-key"]
+                .map(|name| values.number(name))
+                .iter()
+                .sum::<f32>();
             Some((class, Stroke::new(&values), sort_key))
         }));
         let member = |(feature, &group): (&'a Feature, &u32)| {
             let (class, stroke, sort_key) = treatments[group as usize]?;
-            let is_drawn = feature.shape != Shape::Point || layer.kind == LayerKind::Heatmap;
+            let is_drawn = feature.shape != Shape::Point
+                || matches!(layer.kind, LayerKind::Heatmap | LayerKind::Circle);
             is_drawn.then_some(Member { feature, class, stroke, sort_key })
         };
         let mut members: Vec<_> =

@@ -1,10 +1,12 @@
+use std::collections::BTreeSet;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::Write;
 use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::{Context, Result};
 use hypso_map::render::FrameStats;
-use hypso_map::{Device, Map, Offscreen, Quality};
+use hypso_map::{Device, Map, Offscreen, Quality, ShownLabel};
 use serde_json::{Value, json};
 
 use crate::args::MapArgs;
@@ -42,6 +44,7 @@ struct Sample {
     cpu_ms: f64,
     stats: FrameStats,
     clearance_m: Option<f64>,
+    labels: BTreeSet<u64>,
 }
 
 impl Args {
@@ -62,6 +65,9 @@ impl Args {
             &mut map,
             if self.settle { Quality::Still } else { Quality::Interactive },
         )?;
+        if self.frames_out.is_some() {
+            offscreen.set_captions(self.map.attribution(&map).as_slice());
+        }
         offscreen.settle(&mut map, |_| {})?;
         let first_settled_ms = milliseconds(started, Instant::now());
 
@@ -115,6 +121,7 @@ impl Args {
                 cpu_ms: milliseconds(start, report.recorded_at),
                 stats: report.stats,
                 clearance_m: map.camera().clearance_m(),
+                labels: map.labels().map(|label| label_id(&label)).collect(),
             });
             if let Some(folder) = &self.frames_out {
                 output::save_picture(
@@ -146,12 +153,31 @@ fn report(samples: &[Sample], map: &Map, device: &Device) -> Value {
         "triangles": summary(|sample| sample.stats.triangles as f64),
         "leaves": summary(|sample| sample.stats.leaves as f64),
         "bakes": summary(|sample| sample.stats.bakes as f64),
+        "labels": summary(|sample| sample.labels.len() as f64),
+        "label_blinks": label_blinks(samples),
         "hole_frames": samples.iter().filter(|sample| sample.stats.holes > 0).count(),
         "min_clearance_m": samples.iter().filter_map(|sample| sample.clearance_m).reduce(f64::min),
         "dem_loads": dem_loads,
         "dem_distinct": dem_distinct,
         "peak_rss_mb": peak_rss_mb(),
     })
+}
+
+/// The same for one text at one place, to about 10 m.
+fn label_id(label: &ShownLabel<'_>) -> u64 {
+    let place =
+        [label.place.lon_deg, label.place.lat_deg].map(|degrees| (degrees * 1e4).round() as i32);
+    BuildHasherDefault::<DefaultHasher>::default().hash_one((label.text, label.layer, place))
+}
+
+/// How often a label vanished and was back within ten frames.
+fn label_blinks(samples: &[Sample]) -> usize {
+    let blinks_after = |frame: usize| {
+        let gone = samples[frame - 1].labels.difference(&samples[frame].labels);
+        gone.filter(|id| samples[frame..].iter().take(11).any(|later| later.labels.contains(id)))
+            .count()
+    };
+    (1..samples.len()).map(blinks_after).sum()
 }
 
 fn milliseconds(from: Instant, to: Instant) -> f64 {

@@ -31,6 +31,7 @@ impl Args {
         self.camera.apply(&mut map)?;
 
         let mut offscreen = super::start_drawing(&mut map, Quality::Still)?;
+        offscreen.set_captions(self.map.attribution(&map).as_slice());
         let report = offscreen.settle(&mut map, |_| {})?;
         report_gaps(&map);
         if let (0, Some(dem)) = (report.stats.leaves, map.dems().first())
@@ -59,6 +60,7 @@ fn stats(map: &Map, offscreen: &Offscreen, report: &FrameReport) -> Value {
     let (camera, orbit) = (map.camera(), map.camera().orbit());
     let eye = LonLat::from_world(camera.eye().truncate()).wrapped();
     let (dem_loads, dem_distinct) = super::dem_loads(map);
+    let labels = map.labels().map(|label| json!({"text": label.text, "layer": label.layer, "x": label.pixel[0].round(), "y": label.pixel[1].round()}));
     json!({
         "adapter": offscreen.device().name(),
         "center": [orbit.center.lon_deg, orbit.center.lat_deg],
@@ -73,6 +75,6 @@ fn stats(map: &Map, offscreen: &Offscreen, report: &FrameReport) -> Value {
         "draws": report.stats.draws,
         "dem_loads": dem_loads,
         "dem_distinct": dem_distinct,
-        "labels": [],
+        "labels": Vec::from_iter(labels),
     })
 }
