@@ -9,6 +9,9 @@ impl Grid {
     /// Decodes a PNG or WebP file. Gamma and colour profiles are ignored, as they must be.
     pub fn decode(file: &[u8], encoding: Encoding) -> Result<Self, GridError> {
         let format = match image::guess_format(file) {
+            Ok(ImageFormat::WebP) if is_lossy_webp(file) => {
+                return Err(refusal("it is a lossy WebP, which garbles heights"));
+            }
             Ok(format @ (ImageFormat::Png | ImageFormat::WebP)) => format,
             Ok(ImageFormat::Jpeg) => return Err(refusal("it is a JPEG, which garbles heights")),
             _ if file.is_empty() => return Err(refusal("it is empty")),
@@ -35,6 +38,16 @@ impl Grid {
         };
         Self::from_pixels(&pixels, width, encoding)
     }
+}
+
+/// Whether any of its chunks is a lossy picture.
+fn is_lossy_webp(file: &[u8]) -> bool {
+    fn after(chunk: &[u8]) -> Option<&[u8]> {
+        let length = u32::from_le_bytes(*chunk.get(4..)?.first_chunk()?) as usize;
+        chunk.get(8..)?.get(length..)?.get(length % 2..)
+    }
+    std::iter::successors(file.get(12..), |chunk| after(chunk))
+        .any(|chunk| chunk.starts_with(b"VP8 "))
 }
 
 fn refusal(cause: &str) -> GridError {

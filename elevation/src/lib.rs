@@ -27,6 +27,7 @@
 //!
 //! `png` and `webp`, both on by default, let `Grid::decode` read image files.
 
+mod analysis;
 mod border;
 #[cfg(any(feature = "png", feature = "webp"))]
 mod codec;
@@ -44,6 +45,7 @@ mod surface;
 mod traverse;
 mod window;
 
+pub use analysis::{Observer, Profile, ProfilePoint, Slope, Visibility};
 pub use coverage::Coverage;
 pub use encoding::Encoding;
 pub use footprint::{Borders, Footprint};

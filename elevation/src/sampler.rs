@@ -48,6 +48,15 @@ impl Snapshot {
         self.sampler().true_height_m(world)
     }
 
+    /// The same for each of `points`. It is fastest when neighbours come together.
+    pub fn true_heights_m(
+        &self,
+        points: impl IntoIterator<Item = DVec2>,
+    ) -> impl Iterator<Item = Option<f32>> {
+        let mut sampler = self.sampler();
+        points.into_iter().map(move |world| sampler.true_height_m(world))
+    }
+
     /// The true height at `world` from the tile of `zoom`, or the nearest loaded ancestor.
     ///
     /// Finer tiles play no part, so the answer does not depend on what else is cached. `want` hears

@@ -96,7 +96,7 @@ impl Caption {
     }
 
     /// The panel, with premultiplied alpha.
-    pub(crate) fn picture(&self) -> RgbaImage {
+    pub fn picture(&self) -> RgbaImage {
         let (font, margin_px) =
             (font().into_scaled(PxScale::from(self.line_px)), (0.35 * self.line_px).round());
         let columns = self.text.lines().filter_map(|line| line.split_once('\t'));

@@ -25,6 +25,7 @@ mod offscreen;
 mod providers;
 mod readback;
 mod targets;
+mod track_view;
 
 pub use caption::{Caption, Corner};
 pub use device::{Device, Quality};
@@ -32,7 +33,7 @@ pub use error::Error;
 pub use gpu::MapRenderer;
 pub use hypso_render::camera::{Camera, Gesture, Orbit, Pose, Viewport};
 pub use hypso_render::tilecover::LonLat;
-pub use hypso_style::{GeoData, Style, TrackLook};
+pub use hypso_style::{GeoData, LayerKind, Source, Style, TrackLook};
 pub use map::{Ground, Map, Marker, ShownLabel};
 pub use offscreen::{FrameReport, Offscreen};
 pub use providers::Providers;

@@ -13,6 +13,7 @@
 mod dem;
 mod error;
 mod geo_file;
+mod http;
 mod loader;
 mod location;
 pub mod sample;
@@ -20,7 +21,7 @@ mod signal;
 mod tile_cache;
 mod tiles;
 
-pub use dem::{Dem, DemSource, open_dem};
+pub use dem::{Dem, DemReader, DemSource, Native, open_dem};
 pub use error::Error;
 pub use geo_file::read_geojson;
 pub use loader::{LoadCounts, Loader};

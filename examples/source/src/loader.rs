@@ -10,7 +10,7 @@ use parking_lot::{Condvar, Mutex, MutexGuard};
 
 use crate::{Error, Signal};
 
-/// Requests in flight to one server, as browsers allow over HTTP/1.1.
+/// Enough to keep a server's share of requests in flight.
 const REMOTE_THREADS: usize = 6;
 
 /// How often a passing fault is tried before it counts as a failure. It is still tried after that.

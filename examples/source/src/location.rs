@@ -3,43 +3,117 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
+use url::Url;
 
-use crate::Error;
+use crate::{Error, http};
 
-/// A file.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Location(PathBuf);
+/// A file or a URL. It prints without a URL's query or password, which is where keys are.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Location(Place);
+
+#[derive(Clone, PartialEq, Eq)]
+enum Place {
+    File(PathBuf),
+    Web(Url),
+}
 
 impl Location {
     /// What a user typed.
     pub fn parse(text: &str) -> Result<Self, Error> {
-        Self(PathBuf::new()).join(text)
+        Self::from(Path::new("")).join(text)
     }
 
-    /// What `reference` means inside this file.
+    /// What `reference` means inside this file. One on the web cannot refer to a local file.
     pub fn join(&self, reference: &str) -> Result<Self, Error> {
-        if reference.contains("://") {
-            return Err(Error::new(reference, "only local files can be read"));
+        let reference = ["pmtiles://", "mbtiles://"]
+            .iter()
+            .find_map(|prefix| reference.strip_prefix(prefix))
+            .unwrap_or(reference);
+        let url = match &self.0 {
+            Place::Web(base) => base.join(reference),
+            Place::File(_) if reference.contains("://") => Url::parse(reference),
+            Place::File(base) => {
+                return Ok(Self(Place::File(
+                    base.parent().unwrap_or(Path::new("")).join(reference),
+                )));
+            }
+        };
+        let without_key = reference
+            .split('?')
+            .next()
+            .and_then(|rest| rest.rsplit('@').next())
+            .unwrap_or_default();
+        let url = url.map_err(|cause| {
+            Error::new(without_key, format_args!("it is not a valid URL: {cause}"))
+        })?;
+        match (url.scheme(), url.to_file_path(), &self.0) {
+            ("http" | "https", ..) => Ok(Self(Place::Web(url))),
+            ("file", Ok(path), Place::File(_)) => Ok(Self(Place::File(path))),
+            (scheme, ..) => {
+                Err(Error::new(without_key, format_args!("a `{scheme}:` URL cannot be read here")))
+            }
         }
-        Ok(Self(self.0.parent().unwrap_or(Path::new("")).join(reference)))
     }
 
     /// The path, if it is a local file.
     pub fn path(&self) -> Option<&Path> {
-        Some(&self.0)
+        match &self.0 {
+            Place::File(path) => Some(path),
+            Place::Web(_) => None,
+        }
+    }
+
+    /// Whether its name ends in one of these, in either case.
+    pub(crate) fn ends_with(&self, suffixes: &[&str]) -> bool {
+        let name = self.to_string().to_lowercase();
+        suffixes.iter().any(|suffix| name.ends_with(suffix))
     }
 
     /// The bytes, or `None` if there is no such file.
     pub fn read_if_present(&self) -> Result<Option<Vec<u8>>, Error> {
-        match std::fs::read(&self.0) {
-            Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-            result => result.map(Some).map_err(|error| Error::new(self, error)),
+        match &self.0 {
+            Place::Web(url) => {
+                Ok(http::get(url, None).map_err(|fault| fault.of(self))?.map(|body| body.bytes))
+            }
+            Place::File(path) => match std::fs::read(path) {
+                Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+                result => result.map(Some).map_err(|error| Error::new(self, error)),
+            },
+        }
+    }
+
+    /// Up to `length` bytes from `offset`, and on the web the version that they are of.
+    pub(crate) fn read_range(&self, offset: u64, length: u64) -> Result<http::Body, Error> {
+        use std::io::{Read, Seek, SeekFrom};
+        match &self.0 {
+            Place::Web(url) => http::get(url, Some(offset..offset + length))
+                .map_err(|fault| fault.of(self))?
+                .ok_or_else(|| self.absent()),
+            Place::File(path) => {
+                let mut body = http::Body::default();
+                let read = std::fs::File::open(path).and_then(|mut file| {
+                    file.seek(SeekFrom::Start(offset))
+                        .and_then(|_| file.take(length).read_to_end(&mut body.bytes))
+                });
+                read.map(|_| body).map_err(|error| Error::new(self, error))
+            }
         }
     }
 
     /// The bytes.
     pub fn read(&self) -> Result<Vec<u8>, Error> {
-        self.read_if_present()?.ok_or_else(|| Error::new(self, "there is no such file"))
+        self.read_if_present()?.ok_or_else(|| self.absent())
+    }
+
+    fn absent(&self) -> Error {
+        Error::new(
+            self,
+            if self.path().is_some() {
+                "there is no such file"
+            } else {
+                "the server has no such file"
+            },
+        )
     }
 
     /// The text: UTF-8, unless a byte-order mark says otherwise.
@@ -56,12 +130,26 @@ impl Location {
 
 impl From<&Path> for Location {
     fn from(path: &Path) -> Self {
-        Self(path.to_owned())
+        Self(Place::File(path.to_owned()))
     }
 }
 
 impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.display().fmt(f)
+        match &self.0 {
+            Place::File(path) => path.display().fmt(f),
+            Place::Web(url) => write!(
+                f,
+                "{}{}",
+                url.origin().ascii_serialization(),
+                url.path().replace("%7B", "{").replace("%7D", "}")
+            ),
+        }
+    }
+}
+
+impl fmt::Debug for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?}", self.to_string())
     }
 }

@@ -86,6 +86,26 @@ impl Style {
         })
     }
 
+    /// Sets the coordinate system of every GeoTIFF whose source does not give one.
+    pub fn set_default_crs(&mut self, crs: &str) -> Result<(), Error> {
+        self.edit_document(|document| {
+            document.source_defaults.crs = Some(crs.to_owned());
+            Ok(())
+        })
+    }
+
+    /// Names the DEMs that fill in where the terrain's has no data, best first.
+    pub fn set_dems_under(&mut self, urls: &[String]) -> Result<(), Error> {
+        self.edit_document(|document| {
+            let name = document.json["terrain"]["source"]
+                .as_str()
+                .ok_or("it has no `terrain`")?
+                .to_owned();
+            document.json["sources"][name]["hypso:under"] = urls.into();
+            Ok(())
+        })
+    }
+
     pub(crate) fn edit_document(
         &mut self,
         change: impl FnOnce(&mut Document) -> Result<(), String>,

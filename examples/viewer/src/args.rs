@@ -1,8 +1,9 @@
 //! The arguments that commands share.
 
 use anyhow::{Result, ensure};
+use hypso_map::render::camera::Rig;
 use hypso_map::source::{Dem, Location, Signal, SourceSpec, open_dem};
-use hypso_map::{Caption, Map, Orbit, Style, TrackLook, Viewport};
+use hypso_map::{Camera, Caption, Map, Orbit, Providers, Source, Style, TrackLook, Viewport};
 
 use crate::numbers;
 
@@ -25,9 +26,13 @@ pub fn usage(cause: impl ToString) -> anyhow::Error {
 #[derive(Clone, Debug, clap::Args)]
 #[command(next_help_heading = "Elevation")]
 pub struct DemArgs {
-    /// TileJSON, or a {z}/{x}/{y} template or folder. It replaces a style's terrain
+    /// TileJSON, a {z}/{x}/{y} template or folder, PMTiles, MBTiles, GeoTIFF, HGT, or a folder of
+    /// those two. Repeat it to stack sources, best first. It replaces a style's terrain
     #[arg(long, value_name = "SRC")]
-    dem: Option<String>,
+    dem: Vec<String>,
+    /// An EPSG code or a PROJ string that replaces a GeoTIFF's own coordinate system
+    #[arg(long, value_name = "CRS")]
+    dem_crs: Option<String>,
     /// The encoding, where the source does not say [default: mapbox]
     #[arg(long, value_parser = ["mapbox", "terrarium", "gsi"])]
     encoding: Option<String>,
@@ -36,8 +41,11 @@ pub struct DemArgs {
 impl DemArgs {
     /// The elevation alone, or else the built-in sample's.
     pub fn open(&self) -> Result<Dem> {
-        let mut spec =
-            SourceSpec::new(self.dem.as_deref().unwrap_or(hypso_map::source::sample::DEM_URL));
+        let mut spec = SourceSpec::new(
+            self.dem.first().map_or(hypso_map::source::sample::DEM_URL, String::as_str),
+        );
+        spec.overrides.under = self.dem.get(1..).map(Vec::from);
+        spec.defaults.crs.clone_from(&self.dem_crs);
         spec.defaults.encoding.clone_from(&self.encoding);
         Ok(Dem::new(open_dem(&spec)?, &Signal::default()))
     }
@@ -120,14 +128,20 @@ impl OverlayArgs {
 impl MapArgs {
     /// The style, with what the options add to it.
     pub fn style(&self) -> Result<Style> {
-        let mut style = match (&self.style, &self.dem.dem) {
+        let mut style = match (&self.style, self.dem.dem.first()) {
             (Some(path), _) => Style::load(&Location::parse(path)?)?,
             (None, Some(dem)) => Style::relief(dem)?,
             (None, None) => Style::sample(),
         };
-        if let (Some(_), Some(dem)) = (&self.style, &self.dem.dem) {
+        if let (Some(_), Some(dem)) = (&self.style, self.dem.dem.first()) {
             style.set_dem(dem)?;
         }
+        if let [_, under @ ..] = &self.dem.dem[..]
+            && !under.is_empty()
+        {
+            style.set_dems_under(under)?;
+        }
+        self.dem.dem_crs.iter().try_for_each(|crs| style.set_default_crs(crs))?;
         if let Some(encoding) = &self.dem.encoding {
             style.set_default_encoding(encoding)?;
         }
@@ -147,12 +161,42 @@ impl MapArgs {
             .then(|| Caption::attribution(&map.attribution(), map.camera().viewport()))
     }
 
-    /// The map, with its default camera.
-    pub fn open(&self) -> Result<Map> {
+    /// The elevation of the map's terrain.
+    pub fn open_terrain(&self) -> Result<Dem> {
+        let style = self.style()?;
+        let source = style.terrain().and_then(|terrain| style.sources().get(&terrain.source));
+        let Some(Source::Dem(spec)) = source else {
+            return Err(usage("the style has no terrain; name one with --dem"));
+        };
+        Ok(Dem::new(open_dem(spec)?, &Signal::default()))
+    }
+
+    fn viewport(&self) -> Result<Viewport> {
         let [width, height] =
             self.size.map(|side| (f64::from(side) * self.pixel_ratio).round().max(1.0) as u32);
-        let viewport = Viewport::new(width, height, self.pixel_ratio).map_err(usage)?;
-        let mut map = Map::new(self.style()?, viewport)?;
+        Viewport::new(width, height, self.pixel_ratio).map_err(usage)
+    }
+
+    /// The map, with its default camera.
+    pub fn open(&self) -> Result<Map> {
+        self.open_with(self.style()?, Providers::default())
+    }
+
+    /// The same, with a style that a command has added to.
+    pub fn open_with(&self, style: Style, providers: Providers) -> Result<Map> {
+        let mut map = Map::with_providers(style, self.viewport()?, providers)?;
+        self.start(&mut map).map(|()| map)
+    }
+
+    /// Makes `map` what [`open`](Self::open) would give. It keeps the tiles that it can.
+    pub fn reopen(&self, map: &mut Map) -> Result<()> {
+        map.set_style(self.style()?)?;
+        *map.rig() = Rig::new(Camera::new(Orbit::default(), self.viewport()?)?);
+        map.jump_to(map.default_orbit())?;
+        self.start(map)
+    }
+
+    fn start(&self, map: &mut Map) -> Result<()> {
         if let Some((path, track)) =
             self.overlays.track.as_ref().zip(map.geojson(Style::TRACK_SOURCE))
         {
@@ -163,7 +207,7 @@ impl MapArgs {
                 "{path}: its points have no altitudes"
             );
         }
-        if self.style.is_none() && self.dem.dem.is_none() {
+        if self.style.is_none() && self.dem.dem.is_empty() {
             // The sample's view is composed for 720 rows, and a thumbnail should show the same.
             let orbit = map.camera().orbit();
             map.jump_to(Orbit {
@@ -171,6 +215,6 @@ impl MapArgs {
                 ..orbit
             })?;
         }
-        Ok(map)
+        Ok(())
     }
 }

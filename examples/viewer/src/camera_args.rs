@@ -45,6 +45,12 @@ impl CameraArgs {
             .iter()
             .try_for_each(|&fov| map.rig().adjust(|camera| camera.set_fov_deg(fov)))
             .map_err(usage)?;
+        let is_free = [self.zoom, self.pitch, self.bearing] == [None; 3]
+            && self.center.is_none()
+            && self.eye.is_none();
+        if is_free && map.style().camera().is_none() {
+            map.frame_track()?;
+        }
         match self.eye.zip(self.look_at) {
             Some(((eye, Some(eye_m)), (look_at, look_at_m))) => {
                 map.set_pose(Pose {

@@ -4,9 +4,12 @@ mod args;
 mod camera_args;
 mod commands;
 mod flight;
+mod jobs;
 mod numbers;
 mod output;
+mod plot;
 mod progress;
+mod seen_ground;
 mod window;
 
 use std::process::ExitCode;
@@ -39,6 +42,10 @@ enum Command {
     Height(commands::height::Args),
     /// Prints the ground under pixels
     Pick(commands::pick::Args),
+    /// Prints the heights along a track
+    Profile(commands::profile::Args),
+    /// Finds what an observer sees
+    Viewshed(commands::viewshed::Args),
 }
 
 fn main() -> ExitCode {
@@ -48,6 +55,8 @@ fn main() -> ExitCode {
         Command::Fly(args) => args.run(),
         Command::Height(args) => args.run(),
         Command::Pick(args) => args.run(),
+        Command::Profile(args) => args.run(),
+        Command::Viewshed(args) => args.run(),
     };
     match result {
         Ok(()) => ExitCode::SUCCESS,

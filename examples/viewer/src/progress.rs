@@ -49,7 +49,7 @@ pub fn report_gaps(map: &hypso_map::Map) {
 /// Says which elevation tiles do not exist. Sparse pyramids are common, so it is no error.
 pub fn report_absent_tiles(dem: &Dem) {
     let absent = dem.absent_tiles();
-    let Some(&first) = absent.first() else { return };
+    let Some(&first) = absent.first().filter(|_| !dem.source().is_resampled()) else { return };
     let others =
         if absent.len() > 1 { format!(", like {} more", absent.len() - 1) } else { String::new() };
     let outcome = if dem.decodes().0 > 0 {

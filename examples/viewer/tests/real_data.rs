@@ -67,6 +67,20 @@ fn heights_are_those_in_the_files() {
         ("innsbruck/dem", "11.38134,47.12397", 2695.4),
         ("innsbruck/dem/{z}/{x}/{y}.png", "11.344,47.2602", 580.0),
         ("san-francisco/dem/tiles.json", "-122.4543,37.7383", 278.9),
+        ("san-francisco/sf-elevation.tif", "-122.4543,37.7383", 279.2),
+        (
+            "formats/pmtiles/mapterhorn-bad-schandau-z10-11.pmtiles --encoding terrarium",
+            "14.204129,50.905488",
+            118.2,
+        ),
+        (
+            "formats/pmtiles/mapterhorn-bad-schandau-z10-11.pmtiles --encoding terrarium",
+            "14.2076,50.912142",
+            397.5,
+        ),
+        ("formats/srtm/S29W072.hgt.zip", "-71.16666667,-28.5", 243.0),
+        ("formats/srtm", "-71.03833333,-28.83166667", 1899.0),
+        ("formats/gsi/{z}-{x}-{y}.png --encoding gsi", "142.68218994,42.72078596", 1944.25),
     ] {
         let height_m =
             numbers(&hypso(&data(), &format!("height --dem data/{dem} {place}")).ok())[0];

@@ -1,7 +1,7 @@
 use hypso_render::camera::{Camera, Orbit, Pose, Rig, Switch, Viewport};
 
 use crate::content::tiled::Origin;
-use crate::{Error, Map, Style, framing};
+use crate::{Error, Map, Style, framing, track_view};
 
 /// How far an eye on the ground sees. The usual rule would end the view a few steps from a beach.
 const POSE_VIEW_DISTANCE_M: f64 = 150_000.0;
@@ -57,6 +57,27 @@ impl Map {
             .map(|terrain| terrain.exaggeration.into())
             .filter(|&scale| scale > 0.0)
             .unwrap_or(1.0)
+    }
+
+    /// Moves to a camera from which the whole of the style's track is in frame, and hardly any of
+    /// it is hidden. It waits for the heights. With no track, or no ground under it, it does nothing.
+    pub fn frame_track(&mut self) -> Result<(), Error> {
+        let terrain = self
+            .style
+            .terrain()
+            .and_then(|terrain| Some((self.sources.index(&terrain.source)?, terrain.exaggeration)));
+        let Some((track, (dem, exaggeration))) = self.geojson(Style::TRACK_SOURCE).zip(terrain)
+        else {
+            return Ok(());
+        };
+        let flies = self
+            .style
+            .layers()
+            .iter()
+            .any(|layer| layer.source == Style::TRACK_SOURCE && layer.has_own_altitudes());
+        let reader = hypso_source::DemReader::new(self.dems()[dem].source().clone());
+        track_view::best(track, flies, &reader, exaggeration.into(), self.camera())?
+            .map_or(Ok(()), |orbit| self.jump_to(orbit))
     }
 
     /// The style's camera, or else one that frames its track or its data.

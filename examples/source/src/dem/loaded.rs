@@ -7,7 +7,7 @@ use hypso_elevation::{Snapshot, Store, TileState};
 use hypso_tilecover::{DemTile, LonLat, MAX_ZOOM, Priority, TileId};
 use parking_lot::Mutex;
 
-use super::DemSource;
+use super::{DemSource, Native};
 use crate::{Error, Loader, Signal};
 
 /// A source of elevation, with its store and the threads that fill it.
@@ -95,11 +95,18 @@ impl Dem {
         let points: Vec<_> = places.iter().map(|place| place.to_world()).collect();
         let zoom = *self.source.coverage().zooms.end();
         // Tile by tile, so that each is loaded once however the places are ordered.
-        let mut order: Vec<_> = (0..points.len()).collect();
-        order.sort_by_cached_key(|&index| TileId::at(points[index], zoom.saturating_sub(2)));
         let tile_of = |index: &usize| TileId::at(points[*index], zoom.saturating_sub(2));
+        let mut all: Vec<_> = (0..points.len()).collect();
+        all.sort_by_cached_key(tile_of);
 
-        let mut heights_m = vec![None; points.len()];
+        let (mut heights_m, mut order) = (vec![None; points.len()], Vec::new());
+        for index in all {
+            match self.source.native_height_m(points[index])? {
+                Native::Known(height_m) => heights_m[index] = Some(height_m),
+                Native::Unknown => {}
+                Native::AskTheTiles => order.push(index),
+            }
+        }
         for group in order.chunk_by(|a, b| tile_of(a) == tile_of(b)) {
             self.load_until_done(|snapshot, want| {
                 for &index in group {

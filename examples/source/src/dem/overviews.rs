@@ -2,11 +2,12 @@ use std::num::NonZeroUsize;
 use std::sync::{Arc, OnceLock};
 
 use hypso_elevation::{Coverage, Grid};
+use hypso_tilecover::glam::DVec2;
 use hypso_tilecover::{LonLat, TileId};
 use lru::LruCache;
 use parking_lot::Mutex;
 
-use super::DemSource;
+use super::{DemSource, Native};
 use crate::Error;
 
 /// A source with no more tiles than this at its first zoom gets overviews all the way up.
@@ -79,16 +80,14 @@ impl DemSource for Overviews {
         else {
             return self.source.grid(tile);
         };
-        let (half, mut heights_m, mut found) = (SIDE / 2, vec![f32::NAN; SIDE * SIDE], false);
+        let (half, mut heights_m) = (SIDE / 2, vec![f32::NAN; SIDE * SIDE]);
         for (index, child) in children.into_iter().enumerate() {
             let Some(quarter_m) = self.shrunk(child)? else { continue };
             let rows = heights_m[index / 2 * half * SIDE + index % 2 * half..].chunks_mut(SIDE);
             rows.zip(quarter_m.chunks(half))
                 .for_each(|(to, from)| to[..half].copy_from_slice(from));
-            found = true;
         }
-        let grid = found.then(|| Grid::new(SIDE as u32, heights_m));
-        grid.transpose().map_err(|cause| Error::new(self.name(), cause))
+        super::grid_if_any(self, heights_m)
     }
 
     fn name(&self) -> &str {
@@ -97,6 +96,18 @@ impl DemSource for Overviews {
 
     fn name_of(&self, tile: TileId) -> String {
         self.source.name_of(tile)
+    }
+
+    fn native_height_m(&self, world: DVec2) -> Result<Native, Error> {
+        self.source.native_height_m(world)
+    }
+
+    fn native_posting(&self, world: DVec2) -> Option<f64> {
+        self.source.native_posting(world)
+    }
+
+    fn is_resampled(&self) -> bool {
+        self.source.is_resampled()
     }
 
     fn suggested_view(&self) -> Option<(LonLat, f64)> {

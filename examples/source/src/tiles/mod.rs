@@ -1,6 +1,8 @@
 //! Sets of tiles, as bytes.
 
 mod folder;
+mod mbtiles;
+mod pmtiles;
 mod template;
 mod tile_json;
 
@@ -19,7 +21,7 @@ const MAX_TILE_BYTES: u64 = 64 << 20;
 pub struct SourceSpec {
     /// The file that names it, against which relative references resolve.
     pub base: Location,
-    /// TileJSON, a template or a folder. Without it, `overrides` must hold templates.
+    /// TileJSON, a template, a folder or an archive. Without it, `overrides` must hold templates.
     pub url: Option<String>,
     /// Keys that win over the source's own.
     pub overrides: TileJson,
@@ -77,6 +79,11 @@ impl TileSet {
         let mut name = spec.base.to_string();
         if let Some(url) = &spec.url {
             let location = spec.base.join(url)?;
+            if location.ends_with(&[".pmtiles"]) {
+                return Self::of_archive(spec, &location, pmtiles::PmTiles::open(&location)?);
+            } else if location.ends_with(&[".mbtiles"]) {
+                return Self::of_archive(spec, &location, mbtiles::MbTiles::open(&location)?);
+            }
             name = location.to_string();
             let folder = location.path().filter(|path| path.is_dir());
             let described =
@@ -85,8 +92,9 @@ impl TileSet {
                 base = Location::from(path.as_path());
                 own = base.read_json("TileJSON")?;
             } else if let Some(folder) = folder {
-                let template = folder::template_of(folder)
-                    .ok_or_else(|| Error::new(&name, "the folder holds no z/x/y tiles"))?;
+                let template = folder::template_of(folder).ok_or_else(|| {
+                    Error::new(&name, "the folder holds no z/x/y tiles, GeoTIFF or HGT")
+                })?;
                 (base, own.tiles) = (Location::parse("")?, Some(vec![template]));
             } else if url.contains('{') {
                 own.tiles = Some(vec![url.clone()]);
@@ -117,6 +125,17 @@ impl TileSet {
         keys.check().map_err(|cause| Error::new(&name, cause))?;
         let archive = Box::new(Templates { base, templates, is_tms: keys.is_tms() });
         Ok(Self { archive, name, keys, specimen })
+    }
+
+    fn of_archive(
+        spec: &SourceSpec,
+        location: &Location,
+        (archive, own): (impl Archive + 'static, TileJson),
+    ) -> Result<Self, Error> {
+        let keys = spec.overrides.clone().or(own).or(spec.defaults.clone());
+        keys.check().map_err(|cause| Error::new(location, cause))?;
+        let specimen = TileId::at(keys.rect().center(), *keys.zooms().start());
+        Ok(Self { archive: Box::new(archive), name: location.to_string(), keys, specimen })
     }
 
     /// Tiles that `read` gives, as `keys` describes them. `None` is a tile that does not exist.

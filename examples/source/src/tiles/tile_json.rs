@@ -1,6 +1,7 @@
 use hypso_elevation::Encoding;
 use hypso_tilecover::{MAX_ZOOM, Rect};
 use serde::Deserialize;
+use serde_json::{Map, Value, json};
 
 /// The keys that TileJSON and a style's source have in common. Each may be left out.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -32,6 +33,12 @@ pub struct TileJson {
     pub base_shift: Option<f32>,
     /// The credit, as HTML.
     pub attribution: Option<String>,
+    /// For GeoTIFF: an EPSG code or a PROJ string that replaces the file's own.
+    #[serde(rename = "hypso:crs")]
+    pub crs: Option<String>,
+    /// For a DEM: the URLs of those that fill in where it has no data, best first.
+    #[serde(rename = "hypso:under")]
+    pub under: Option<Vec<String>>,
 }
 
 impl TileJson {
@@ -51,7 +58,23 @@ impl TileJson {
             blue_factor: self.blue_factor.or(other.blue_factor),
             base_shift: self.base_shift.or(other.base_shift),
             attribution: self.attribution.or(other.attribution),
+            crs: self.crs.or(other.crs),
+            under: self.under.or(other.under),
         }
+    }
+
+    /// What an archive's metadata says. MBTiles writes numbers and lists as text, and so do the
+    /// PMTiles that are converted from it. A key that makes no sense is left out.
+    pub(crate) fn from_metadata(metadata: Map<String, Value>) -> Self {
+        let keys =
+            metadata.into_iter().filter(|(key, _)| key != "scheme").filter_map(|(key, value)| {
+                let text = value.as_str().unwrap_or("?");
+                let parsed = [text.to_owned(), format!("[{text}]")]
+                    .map(|json| serde_json::from_str(&json).ok());
+                let mut readings = [value.clone()].into_iter().chain(parsed.into_iter().flatten());
+                readings.find_map(|value| Self::deserialize(json!({&key: value})).ok())
+            });
+        keys.fold(Self::default(), Self::or)
     }
 
     /// The zooms, by default 0 to 22.

@@ -1,9 +1,10 @@
-use hypso_source::Error;
+use hypso_render::tilecover::LonLat;
+use hypso_source::{Error, Location, read_geojson};
 use serde_json::{Value as Json, json};
 
 use super::under_the_roads;
 use crate::style::Document;
-use crate::{LayerKind, Style};
+use crate::{GeoData, LayerKind, Style};
 
 /// How [`Style::add_track`] draws a track.
 #[derive(Clone, Debug, PartialEq)]
@@ -68,7 +69,12 @@ impl Style {
             .then_some(shadow)
             .into_iter()
             .chain([casing, line("hypso-track", &look.color, look.width_px, metadata)]);
+        let ends = if look.has_altitudes { json!([]) } else { track_ends(url)? };
         self.edit_document(|document| {
+            document.set_source(
+                "hypso-track-ends",
+                json!({"type": "geojson", "data": {"type": "FeatureCollection", "features": ends}}),
+            );
             document.set_source(Self::TRACK_SOURCE, json!({"type": "geojson", "data": url}));
             let layers = document.layers();
             let index = layers
@@ -156,10 +162,22 @@ fn builtin_layer(name: &str) -> Json {
     layers[name].take()
 }
 
-fn waypoint_layers(color: &str) -> [Json; 2] {
+/// The last and the first point of a track, as features. On a round trip the first lies on top.
+fn track_ends(url: &str) -> Result<Json, Error> {
+    let location = Location::parse(url)?;
+    let track =
+        GeoData::new(read_geojson(&location)?).map_err(|cause| Error::new(&location, cause))?;
+    let ends = [(false, track.lines().flatten().last()), (true, track.lines().flatten().next())].into_iter().filter_map(|(is_start, point)| {
+        let LonLat { lon_deg, lat_deg } = LonLat::from_world(point?.truncate());
+        Some(json!({"type": "Feature", "properties": {"start": is_start}, "geometry": {"type": "Point", "coordinates": [lon_deg, lat_deg]}}))
+    });
+    Ok(ends.collect())
+}
+
+fn waypoint_layers(color: &str) -> [Json; 3] {
     let mut dots = builtin_layer("waypoints");
     dots["paint"]["circle-color"] = color.into();
-    [dots, builtin_layer("waypoint-names")]
+    [dots, builtin_layer("track-ends"), builtin_layer("waypoint-names")]
 }
 
 fn tint(measure: &str, colors: Json) -> Json {

@@ -3,10 +3,15 @@
 pub mod fly;
 pub mod height;
 pub mod pick;
+pub mod profile;
 pub mod render;
 pub mod view;
+pub mod viewshed;
 
 use anyhow::{Result, anyhow};
+use hypso_map::render::tilecover::glam::DVec2;
+use hypso_map::render::tilecover::metres_per_unit;
+use hypso_map::source::{Dem, DemReader};
 use hypso_map::{Device, Map, Offscreen, Quality};
 
 use crate::progress::Progress;
@@ -23,6 +28,16 @@ fn start_drawing(map: &mut Map, quality: Quality) -> Result<Offscreen> {
     map.detail = offscreen.device().detail(quality);
     map.load(Progress::of_tiles())?;
     Ok(offscreen)
+}
+
+/// How far apart the finest samples at any of `points` are.
+fn resolution_m(dem: &Dem, points: impl Iterator<Item = DVec2>) -> Result<Option<f64>> {
+    let (reader, mut finest_m) = (DemReader::new(dem.source().clone()), None);
+    for world in points {
+        let here_m = reader.posting(world)?.map(|posting| posting * metres_per_unit(world.y));
+        finest_m = finest_m.into_iter().chain(here_m).reduce(f64::min);
+    }
+    Ok(finest_m)
 }
 
 /// Metres as every command prints them.
