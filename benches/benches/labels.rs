@@ -39,7 +39,7 @@ fn place(criterion: &mut Criterion) {
         for (name, occludes) in [("placement", false), ("placement and occlusion", true)] {
             let mut terrain = Terrain {
                 ground_m: |world| surface.drawn_height_m(world),
-                is_hidden: |ray| occludes && surface.cast_ray(ray, 1.0).is_some(),
+                is_hidden: |ray, _: &Label| occludes && surface.cast_ray(ray, 1.0).is_some(),
             };
             let mut placer = Placer::default();
             group.bench_function(name, |b| {

@@ -8,6 +8,8 @@ pub enum LayerKind {
     Draped,
     /// Drawn every frame, after the pages.
     Live,
+    /// Standing on the ground, so that nothing draped covers it and it needs no mask.
+    Solid,
 }
 
 /// The regular expression for the names of line layers that stay live, unless a style gives its own.
@@ -41,7 +43,9 @@ impl StackCuts {
     /// Past [`MAX_MASKS`] cuts, a live layer gets no mask and so draws on top.
     pub fn new(layers: impl IntoIterator<Item = LayerKind>) -> Self {
         let (mut cuts, mut below) = (Self::default(), LayerKind::Draped);
-        for (index, kind) in layers.into_iter().enumerate() {
+        for (index, kind) in
+            layers.into_iter().enumerate().filter(|(_, kind)| *kind != LayerKind::Solid)
+        {
             if (below, kind) == (LayerKind::Live, LayerKind::Draped) && cuts.len < MAX_MASKS {
                 cuts.starts[cuts.len] = index;
                 cuts.len += 1;

@@ -93,7 +93,10 @@ impl Spot {
         let view = &scene.view;
         let mut is_hidden = |pixel: Vec2, depth_m: f64| {
             let ray = view.ray(pixel.as_dvec2());
-            (probes.is_hidden)(Ray { direction: ray.direction * depth_m * (1.0 - NEARER), ..ray })
+            (probes.is_hidden)(
+                Ray { direction: ray.direction * depth_m * (1.0 - NEARER), ..ray },
+                label,
+            )
         };
         let least_rise = Vec2::NEG_Y * LEAST_RISE_PX * scene.pixel_ratio;
         if let Some(path) = path {

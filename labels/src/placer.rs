@@ -8,7 +8,7 @@ use crate::anchors::Anchors;
 use crate::grid::Grid;
 use crate::pass::{Choice, Pass};
 use crate::scene::Probes;
-use crate::{Scene, SceneSet, Shown, Terrain};
+use crate::{Label, Scene, SceneSet, Shown, Terrain};
 
 /// In motion, passes start this far apart. Each label's place and fade still follow every frame.
 const PASS_INTERVAL: Duration = Duration::from_millis(200);
@@ -70,6 +70,11 @@ impl<T> Placer<T> {
     pub fn ground_changed(&mut self, rect: &Rect) {
         // Ground anywhere can hide a label, so a pass is due even if no anchor is there.
         self.anchors.values_mut().for_each(|anchors| anchors.spoil(rect));
+        self.occluders_changed();
+    }
+
+    /// Says that something else that hides labels, such as a building, has changed.
+    pub fn occluders_changed(&mut self) {
         (self.settled_for, self.laid_out_for, self.ground_changed_in_pass) = (None, None, true);
     }
 
@@ -85,7 +90,7 @@ impl<T> Placer<T> {
     pub fn update(
         &mut self,
         scene: &Scene<T>,
-        terrain: &mut Terrain<impl FnMut(DVec2) -> Option<f32>, impl FnMut(Ray) -> bool>,
+        terrain: &mut Terrain<impl FnMut(DVec2) -> Option<f32>, impl FnMut(Ray, &Label) -> bool>,
         now: Duration,
         is_moving: bool,
         mut is_over: impl FnMut() -> bool,
@@ -118,7 +123,7 @@ impl<T> Placer<T> {
     pub fn settle(
         &mut self,
         scene: &Scene<T>,
-        terrain: &mut Terrain<impl FnMut(DVec2) -> Option<f32>, impl FnMut(Ray) -> bool>,
+        terrain: &mut Terrain<impl FnMut(DVec2) -> Option<f32>, impl FnMut(Ray, &Label) -> bool>,
     ) {
         let probes = &mut terrain.probes();
         if self.is_busy()

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use hypso_tilecover::glam::DVec2;
 use hypso_tilecover::{Ray, View};
 
-use crate::LabelSet;
+use crate::{Label, LabelSet};
 
 /// All that placing depends on, but for the terrain.
 #[derive(Debug)]
@@ -39,18 +39,18 @@ pub struct Terrain<G, H> {
     /// The drawn ground's height at a world position, before exaggeration. Nothing is placed where
     /// it is `None`.
     pub ground_m: G,
-    /// Whether something lies on a ray from the eye, between its parameters 0 and 1. Unknown ground
-    /// should hide nothing.
+    /// Whether something that hides this label lies on a ray from the eye, between its parameters 0
+    /// and 1. Unknown ground should hide nothing.
     pub is_hidden: H,
 }
 
 /// Either of a [`Terrain`]'s closures, without its type.
 pub(crate) struct Probes<'a> {
     pub(crate) ground_m: &'a mut dyn FnMut(DVec2) -> Option<f32>,
-    pub(crate) is_hidden: &'a mut dyn FnMut(Ray) -> bool,
+    pub(crate) is_hidden: &'a mut dyn FnMut(Ray, &Label) -> bool,
 }
 
-impl<G: FnMut(DVec2) -> Option<f32>, H: FnMut(Ray) -> bool> Terrain<G, H> {
+impl<G: FnMut(DVec2) -> Option<f32>, H: FnMut(Ray, &Label) -> bool> Terrain<G, H> {
     pub(crate) fn probes(&mut self) -> Probes<'_> {
         Probes { ground_m: &mut self.ground_m, is_hidden: &mut self.is_hidden }
     }

@@ -36,8 +36,8 @@ fn scene(sets: Vec<Vec<Label>>) -> Scene<()> {
     seen_from(|above| above, sets)
 }
 
-fn level() -> Terrain<impl FnMut(DVec2) -> Option<f32>, impl FnMut(Ray) -> bool> {
-    Terrain { ground_m: |_| Some(0.0), is_hidden: |_| false }
+fn level() -> Terrain<impl FnMut(DVec2) -> Option<f32>, impl FnMut(Ray, &Label) -> bool> {
+    Terrain { ground_m: |_| Some(0.0), is_hidden: |_, _: &Label| false }
 }
 
 fn settled(scene: &Scene<()>) -> Placer<()> {
@@ -140,7 +140,7 @@ fn far_labels_cost_no_sample_and_only_changed_ground_is_sampled_again() {
     let (samples, mut placer) = (Cell::new(0), Placer::default());
     let mut terrain = Terrain {
         ground_m: |_| Some(0.0).inspect(|_| samples.set(samples.get() + 1)),
-        is_hidden: |_| false,
+        is_hidden: |_, _: &Label| false,
     };
     placer.settle(&scene, &mut terrain);
     assert_eq!((keys(&placer), samples.get()), (vec![1, 2], 2));
@@ -153,7 +153,7 @@ fn far_labels_cost_no_sample_and_only_changed_ground_is_sampled_again() {
 fn a_ridge_hides_what_is_behind_it_and_that_takes_no_room() {
     // A wall 500 m high stands 1 km north of the eye. Its top is level with sight at 1,500 m.
     let from_the_wall_m = |world: DVec2| (world.y - at(0.0, -700.0).y) * metres_per_unit(0.5);
-    let is_hidden = |ray: Ray| {
+    let is_hidden = |ray: Ray, _: &Label| {
         let t = from_the_wall_m(ray.origin.truncate()) / -(ray.direction.y * metres_per_unit(0.5));
         t < 1.0 && ray.at(t).z < 500.0
     };
@@ -199,7 +199,7 @@ fn a_line_label_follows_the_relief_and_reads_from_left_to_right() {
         let hill_m = |world: DVec2| {
             Some((60.0 - 0.25 * (world.x - 0.5).abs() * metres_per_unit(0.5)) as f32)
         };
-        placer.settle(&scene, &mut Terrain { ground_m: hill_m, is_hidden: |_| false });
+        placer.settle(&scene, &mut Terrain { ground_m: hill_m, is_hidden: |_, _: &Label| false });
         placer
             .shown()
             .next()

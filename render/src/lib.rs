@@ -49,5 +49,6 @@ pub use scene::{
 };
 pub use {
     hypso_camera as camera, hypso_drape as drape, hypso_elevation as elevation,
-    hypso_labels as labels, hypso_prefetch as prefetch, hypso_tilecover as tilecover, wgpu,
+    hypso_extrusion as extrusion, hypso_labels as labels, hypso_prefetch as prefetch,
+    hypso_tilecover as tilecover, wgpu,
 };

@@ -29,6 +29,7 @@
 //! # Ok::<(), hypso_tilecover::ViewError>(())
 //! ```
 
+mod clip;
 mod cover;
 mod dem_rule;
 mod height_range;
@@ -39,6 +40,7 @@ mod tile;
 mod view;
 mod walk;
 
+pub use clip::{clip_line, clip_ring};
 pub use cover::{Cover, MAX_LEVEL_STEP};
 pub use dem_rule::{DemRule, DemTile, Priority};
 pub use glam;

@@ -133,6 +133,16 @@ impl Layer {
         self.zooms.contains(&zoom)
     }
 
+    /// Whether a tile of this zoom has it. A tile is drawn at up to the next zoom.
+    pub fn is_in_tiles_of(&self, zoom: u8) -> bool {
+        (self.zooms.start.floor()..self.zooms.end).contains(&zoom.into())
+    }
+
+    /// Its `hypso:behind-buildings` metadata. Without that, buildings hide only text along lines.
+    pub fn hides_behind_buildings(&self) -> Option<bool> {
+        self.metadata["hypso:behind-buildings"].as_bool()
+    }
+
     /// Whether any of its properties depends on the zoom.
     pub fn varies_with_zoom(&self) -> bool {
         self.properties.values().any(|property| property.inputs.zoom)

@@ -20,6 +20,8 @@ pub enum LayerKind {
     Raster,
     /// `heatmap`.
     Heatmap,
+    /// `fill-extrusion`.
+    FillExtrusion,
     /// `circle`.
     Circle,
     /// `symbol`. On a `raster-dem` source it labels contours.
@@ -54,6 +56,10 @@ impl LayerKind {
             }
             Self::Heatmap => {
                 "heatmap-radius heatmap-weight heatmap-intensity heatmap-color heatmap-opacity"
+            }
+            Self::FillExtrusion => {
+                "fill-extrusion-color fill-extrusion-opacity fill-extrusion-height \
+                 fill-extrusion-base fill-extrusion-vertical-gradient"
             }
             Self::Circle => {
                 "circle-sort-key circle-radius circle-color circle-blur circle-opacity \
@@ -91,7 +97,9 @@ impl LayerKind {
             Self::Background => &[],
             Self::ColorRelief | Self::Hillshade | Self::HypsoContours => &["raster-dem"],
             Self::Raster => &["raster"],
-            Self::Fill | Self::Line | Self::Heatmap | Self::Circle => &["vector", "geojson"],
+            Self::Fill | Self::Line | Self::Heatmap | Self::Circle | Self::FillExtrusion => {
+                &["vector", "geojson"]
+            }
             Self::Symbol => &["vector", "geojson", "raster-dem"],
         }
     }

@@ -21,6 +21,7 @@ mod builtin;
 mod conformance;
 mod drape;
 mod edit;
+mod extrusion;
 mod layer;
 mod layer_kind;
 mod property;
@@ -37,6 +38,7 @@ pub use drape::{
     Atlas, Heatmap, LiveSegment, PageFrame, Paint, PaintedTile, Palette, Vertex,
     own_altitude_segments,
 };
+pub use extrusion::{BuildingLook, Light};
 pub use layer::Layer;
 pub use layer_kind::LayerKind;
 pub use source::{GeoSpec, Source};

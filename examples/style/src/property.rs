@@ -47,6 +47,19 @@ impl Property {
         Self::new(spec, json.map(|json| migrate::migrate_property(name, json)))
     }
 
+    /// A property of `sky` or `light`, which may be a legacy function.
+    pub(crate) fn of_root(mut spec: Json, json: Option<&Json>) -> Result<Self, String> {
+        spec["expression"] = json!({"interpolated": spec["type"] != "enum"});
+        let converted = |json: &Json| {
+            if json.is_object() {
+                maplibre_expr::convert::convert_function(json, &spec)
+            } else {
+                json.clone()
+            }
+        };
+        Self::new(&spec, json.map(converted))
+    }
+
     /// A filter, in either syntax. One that fails on a feature leaves that feature out.
     pub(crate) fn filter(json: &Json) -> Result<Self, String> {
         let json = maplibre_expr::filter::convert_legacy_filter(json)

@@ -23,14 +23,12 @@ const SKY_PROPERTIES: [&str; 6] = [
 pub(crate) fn sky_properties(json: &Map<String, Json>) -> Result<Properties, String> {
     let compile = |name: &'static str| {
         let kind = if name.ends_with("color") { "color" } else { "number" };
-        let spec = json!({"type": kind, "expression": {"interpolated": true}});
-        let value = json.get(name).map(|value| match value {
-            Json::Object(_) => maplibre_expr::convert::convert_function(value, &spec),
-            _ => value.clone(),
-        });
+        let spec = json!({"type": kind});
+
         Ok((
             name,
-            Property::new(&spec, value).map_err(|cause| format!("`sky`: `{name}`: {cause}"))?,
+            Property::of_root(spec, json.get(name))
+                .map_err(|cause| format!("`sky`: `{name}`: {cause}"))?,
         ))
     };
     SKY_PROPERTIES.into_iter().map(compile).collect()
@@ -79,6 +77,7 @@ impl Layer {
                 })
             }
             LayerKind::Circle | LayerKind::Symbol => render::Layer::HostLive,
+            LayerKind::FillExtrusion => render::Layer::HostSolid,
             _ if self.is_live() => render::Layer::HostLive,
             _ => render::Layer::HostDraped,
         }

@@ -18,6 +18,7 @@ pub struct Style {
     sources: BTreeMap<String, Source>,
     terrain: Option<Terrain>,
     pub(crate) sky: Option<Properties>,
+    pub(crate) light: Properties,
     camera: Option<Orbit>,
     sprites: Vec<SpriteSpec>,
     warnings: Vec<String>,
@@ -62,6 +63,7 @@ struct StyleJson {
     version: u32,
     terrain: Option<Terrain>,
     sky: Option<Map<String, Json>>,
+    light: Option<Map<String, Json>>,
     center: Option<Vec<f64>>,
     zoom: Option<f64>,
     pitch: Option<f64>,
@@ -102,8 +104,9 @@ impl Style {
 
     pub(crate) fn compile(document: Document) -> Result<Self, Error> {
         let name = document.name.clone();
-        let (layers, sources, terrain, sky, camera, sprites, warnings) = Default::default();
-        let mut style = Self { document, layers, sources, terrain, sky, camera, sprites, warnings };
+        let (layers, sources, terrain, sky, light, camera, sprites, warnings) = Default::default();
+        let mut style =
+            Self { document, layers, sources, terrain, sky, light, camera, sprites, warnings };
         style.read_document().map_err(|cause| Error::new(name, cause))?;
         Ok(style)
     }
@@ -173,6 +176,7 @@ impl Style {
             }
         }
         self.sky = raw.sky.as_ref().map(crate::relief::sky_properties).transpose()?;
+        self.light = crate::extrusion::light_properties(&raw.light.clone().unwrap_or_default())?;
         self.sprites = self.document.sprites()?;
         self.camera = raw.camera()?;
         self.terrain = raw.terrain;

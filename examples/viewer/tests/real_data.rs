@@ -4,26 +4,20 @@
 
 mod common;
 
-use std::path::PathBuf;
-
 use common::*;
 use hypso_map::{Camera, LonLat, Orbit, Viewport};
 use image::RgbImage;
 
 const RELIEF: &str = "peer/scenes/relief.style.json --center 11.4,47.265 --zoom 12 --pitch 78";
 
-fn data() -> PathBuf {
-    std::env::var_os("HYPSO_TEST_DATA").expect("HYPSO_TEST_DATA names the data's folder").into()
-}
-
 fn read_json(path: &str) -> serde_json::Value {
-    serde_json::from_slice(&std::fs::read(data().join(path)).unwrap()).unwrap()
+    serde_json::from_slice(&std::fs::read(test_data().join(path)).unwrap()).unwrap()
 }
 
 fn render(arguments: &str) -> (RgbImage, serde_json::Value) {
     let folder = tempfile::tempdir().unwrap();
     let (mut command, path) = (
-        command(&data(), &format!("render {arguments} --stats --out")),
+        command(&test_data(), &format!("render {arguments} --stats --out")),
         folder.path().join("out.png"),
     );
     command.arg(&path);
@@ -32,7 +26,7 @@ fn render(arguments: &str) -> (RgbImage, serde_json::Value) {
 }
 
 fn reference(path: &str) -> RgbImage {
-    image::open(data().join(path)).unwrap().into_rgb8()
+    image::open(test_data().join(path)).unwrap().into_rgb8()
 }
 
 /// The mean difference of a channel, with `a` moved right and down by `shift`.
@@ -83,7 +77,7 @@ fn heights_are_those_in_the_files() {
         ("formats/gsi/{z}-{x}-{y}.png --encoding gsi", "142.68218994,42.72078596", 1944.25),
     ] {
         let height_m =
-            numbers(&hypso(&data(), &format!("height --dem data/{dem} {place}")).ok())[0];
+            numbers(&hypso(&test_data(), &format!("height --dem data/{dem} {place}")).ok())[0];
         assert!((height_m - expected_m).abs() <= 0.1, "{place} in {dem} is at {height_m}");
     }
 }
@@ -113,7 +107,7 @@ fn the_camera_and_the_picks_agree_with_maplibre() {
         .collect();
     let mut gaps_m = Vec::new();
     for (point, line) in
-        grid.iter().zip(hypso(&data(), &format!("pick {RELIEF}{pixels}")).ok().lines())
+        grid.iter().zip(hypso(&test_data(), &format!("pick {RELIEF}{pixels}")).ok().lines())
     {
         assert_eq!(line == "sky", point["unproject"].is_null(), "{point}");
         if let [lon, lat, height_m] = numbers(line)[..] {

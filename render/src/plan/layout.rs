@@ -98,7 +98,7 @@ impl ShaderLayout {
         rows.clear();
         let mut on_backdrop = true;
         for (index, layer) in scene.layers.iter().enumerate().skip(backdrop_layers) {
-            on_backdrop &= layer.kind() == LayerKind::Live;
+            on_backdrop &= layer.kind() != LayerKind::Draped;
             let first_row = rows.len();
             let shading = match layer {
                 _ if self.layers.len() == MAX_SHADED => break,

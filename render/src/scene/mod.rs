@@ -49,6 +49,8 @@ pub enum Layer {
     HostDraped,
     /// Something that the host draws after the ground, under the mask that [`Scene::cuts`] gives it.
     HostLive,
+    /// Something that stands on the ground, over all that is draped, such as buildings.
+    HostSolid,
 }
 
 impl Layer {
@@ -56,6 +58,7 @@ impl Layer {
         match self {
             Self::Background(_) | Self::Tint(_) | Self::HostDraped => LayerKind::Draped,
             Self::Hillshade(_) | Self::Contours(_) | Self::HostLive => LayerKind::Live,
+            Self::HostSolid => LayerKind::Solid,
         }
     }
 

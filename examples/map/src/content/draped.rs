@@ -25,6 +25,7 @@ pub(crate) struct Finder<'a> {
     pub(crate) palette: &'a mut hypso_style::Palette,
     pub(crate) layers: &'a [Shown],
     pub(crate) live_layers: &'a [Shown],
+    pub(crate) extruded_layers: &'a [Shown],
     pub(crate) revision: u64,
     pub(super) rule: TileRule,
     /// The last page that was asked about, and its vector tile.
@@ -49,7 +50,7 @@ impl<'a> Finder<'a> {
         camera: &Camera,
     ) -> (Self, &'a hypso_render::Scene) {
         let rule = TileRule::new(camera, stack.scene.terrain.is_some(), side_px);
-        let Stack { scene, palette, draped, live, revision, .. } = stack;
+        let Stack { scene, palette, draped, live, extruded, revision, .. } = stack;
         (
             Self {
                 style,
@@ -57,6 +58,7 @@ impl<'a> Finder<'a> {
                 palette,
                 layers: draped,
                 live_layers: live,
+                extruded_layers: extruded,
                 revision: *revision,
                 rule,
                 last: None,

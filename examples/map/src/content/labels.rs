@@ -5,11 +5,12 @@ use std::time::{Duration, Instant};
 use hypso_render::camera::Camera;
 use hypso_render::drape::StackCuts;
 use hypso_render::elevation::Surface;
-use hypso_render::labels::{Duty, Placer, Scene, SceneSet, Terrain};
+use hypso_render::labels::{Duty, Label, Part, Placer, Scene, SceneSet, Shape, Terrain};
 use hypso_render::tilecover::WorldTile;
-use hypso_style::{Looks, Style, Symbol, SymbolQuad, SymbolTile};
+use hypso_style::{Layer, LayerKind, Looks, Style, Symbol, SymbolQuad, SymbolTile};
 use rustc_hash::FxHashMap;
 
+use super::buildings::Town;
 use super::draped::Finder;
 
 /// Sizes and colours follow the zoom in this many steps to a level, which no eye can tell apart.
@@ -29,6 +30,8 @@ pub(crate) struct Labels {
     tiles: Vec<InView>,
     /// Each leaf's fingerprint, and the vertical scale, when anchors were last sampled.
     ground: FxHashMap<WorldTile, (u64, u32)>,
+    /// Changes when the buildings do.
+    buildings: u64,
 }
 
 #[derive(Debug)]
@@ -94,7 +97,7 @@ impl Labels {
         &mut self,
         style: &Style,
         camera: &Camera,
-        surface: &Surface,
+        (surface, town): (&Surface, &Town),
         cuts: StackCuts,
         effort: Effort,
     ) {
@@ -102,10 +105,29 @@ impl Labels {
             return;
         }
         self.note_ground(surface);
+        let buildings = town.blocks.iter().map(|block| block.version).sum();
+        if std::mem::replace(&mut self.buildings, buildings) != buildings {
+            self.placer.occluders_changed();
+        }
         let scene = self.scene(style, camera, cuts);
+        // The top layer has rank 0.
+        let layers = style
+            .layers()
+            .iter()
+            .rev()
+            .filter(|layer| layer.kind == LayerKind::Symbol && !town.blocks.is_empty());
+        let wishes = Vec::from_iter(layers.map(Layer::hides_behind_buildings));
+        let is_behind_buildings = |label: &Label| {
+            let follows_line =
+                || matches!(label.parts[0], Some(Part { shape: Shape::Path(_), .. }));
+            wishes.get(label.rank as usize).copied().flatten().unwrap_or_else(follows_line)
+        };
         let mut terrain = Terrain {
             ground_m: |world| surface.drawn_height_m(world),
-            is_hidden: |ray| surface.cast_ray(ray, 1.0).is_some(),
+            is_hidden: |ray, label: &Label| {
+                surface.cast_ray(ray, 1.0).is_some()
+                    || is_behind_buildings(label) && town.blocks_ray(ray)
+            },
         };
         match effort {
             Effort::Whole => self.placer.settle(&scene, &mut terrain),

@@ -14,6 +14,8 @@ pub(crate) struct Stack {
     pub(crate) draped: Vec<Shown>,
     /// The line and circle layers that show and are drawn in every frame.
     pub(crate) live: Vec<Shown>,
+    /// The layers of buildings that show.
+    pub(crate) extruded: Vec<Shown>,
     /// Changes when the paint or the layers that show do.
     pub(crate) revision: u64,
     bake_zoom: BakeZoom,
@@ -67,6 +69,7 @@ impl Stack {
                     .collect()
             };
             (self.draped, self.live) = (shown(Layer::HostDraped), shown(Layer::HostLive));
+            self.extruded = shown(Layer::HostSolid);
             self.shows = Some(shows.collect());
         }
 

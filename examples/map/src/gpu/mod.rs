@@ -1,5 +1,6 @@
 //! The engine's own drawing, as a guest of `hypso-render`.
 
+mod buildings;
 mod captions;
 mod live_lines;
 mod painter;

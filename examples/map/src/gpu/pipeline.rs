@@ -6,6 +6,11 @@ pub(super) enum Target<'a> {
     Page,
     /// The map's own pass, blended, and hidden by what is nearer.
     Screen(&'a RendererOptions),
+    /// The same for closed shapes, which write their depth. One that `paints` not writes only that.
+    Solid {
+        options: &'a RendererOptions,
+        paints: bool,
+    },
 }
 
 /// A pipeline of the entry points `vertex` and `fragment`.
@@ -29,12 +34,18 @@ impl Recipe<'_> {
             bind_group_layouts,
             immediate_size: 0,
         });
+        let is_solid = matches!(self.target, Target::Solid { .. });
+        let write_mask = if matches!(self.target, Target::Solid { paints: false, .. }) {
+            wgpu::ColorWrites::empty()
+        } else {
+            wgpu::ColorWrites::ALL
+        };
         let (format, blend, depth_stencil, multisample) = match self.target {
             Target::Page => (PAGE_FORMAT, PAGE_BLEND, None, Default::default()),
-            Target::Screen(options) => (
+            Target::Screen(options) | Target::Solid { options, .. } => (
                 options.color_format,
                 wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING,
-                Some(options.depth_state(false)),
+                Some(options.depth_state(is_solid)),
                 options.multisample_state(),
             ),
         };
@@ -47,14 +58,23 @@ impl Recipe<'_> {
                 compilation_options: Default::default(),
                 buffers: self.buffers,
             },
-            primitive: wgpu::PrimitiveState { topology: self.topology, ..Default::default() },
+            primitive: wgpu::PrimitiveState {
+                topology: self.topology,
+                front_face: wgpu::FrontFace::Cw,
+                cull_mode: is_solid.then_some(wgpu::Face::Back),
+                ..Default::default()
+            },
             depth_stencil,
             multisample,
             fragment: Some(wgpu::FragmentState {
                 module,
                 entry_point: Some("fragment"),
                 compilation_options: Default::default(),
-                targets: &[Some(wgpu::ColorTargetState { blend: Some(blend), ..format.into() })],
+                targets: &[Some(wgpu::ColorTargetState {
+                    blend: Some(blend),
+                    write_mask,
+                    ..format.into()
+                })],
             }),
             multiview_mask: None,
             cache: None,

@@ -1,5 +1,6 @@
 use hypso_render::{Gpu, RendererOptions, TerrainRenderer};
 
+use super::buildings::BuildingRenderer;
 use super::captions::CaptionRenderer;
 use super::live_lines::LiveLineRenderer;
 use super::painter::Painter;
@@ -14,6 +15,7 @@ pub struct MapRenderer {
     terrain: TerrainRenderer,
     painter: Painter,
     live_lines: LiveLineRenderer,
+    buildings: BuildingRenderer,
     symbols: SymbolRenderer,
     captions: CaptionRenderer,
 }
@@ -25,7 +27,8 @@ impl MapRenderer {
         let live_lines = LiveLineRenderer::new(device, terrain.bind_group_layout(), &options);
         let captions = CaptionRenderer::new(device, terrain.bind_group_layout(), &options);
         let symbols = SymbolRenderer::new(device, terrain.bind_group_layout(), &options);
-        Self { terrain, painter: Painter::new(device), live_lines, symbols, captions }
+        let buildings = BuildingRenderer::new(device, terrain.bind_group_layout(), &options);
+        Self { terrain, painter: Painter::new(device), live_lines, buildings, symbols, captions }
     }
 
     /// Sets the texts that are drawn over the map from now on.
@@ -41,6 +44,7 @@ impl MapRenderer {
         };
         self.terrain.prepare(gpu, encoder, map.plan(), &mut paint);
         self.live_lines.prepare(gpu, &map.live_lines, map.camera());
+        self.buildings.prepare(gpu, map);
         self.symbols.clear();
         if map.has_symbols() {
             self.symbols.prepare(gpu, &map.labels.quads, &map.fonts, &map.sprite);
@@ -51,6 +55,7 @@ impl MapRenderer {
     pub fn draw(&self, pass: &mut wgpu::RenderPass<'_>) {
         self.terrain.draw(pass);
         self.live_lines.draw(pass);
+        self.buildings.draw(pass);
         self.symbols.draw(pass);
         self.captions.draw(pass);
     }

@@ -122,12 +122,18 @@ impl Map {
     /// What the last frame drew, the engine's own layers included.
     pub fn stats(&self) -> FrameStats {
         let (terrain, segments) = (self.plan().stats(), self.live_lines.segments.len());
-        let quads = self.labels.quads.len();
+        let (quads, (draws, triangles)) =
+            (self.labels.quads.len(), self.town.counts(&self.style, self.camera().orbit().zoom));
         FrameStats {
-            draws: terrain.draws + segments.min(1) + quads.min(1),
-            triangles: terrain.triangles + 2 * (segments + quads),
+            draws: terrain.draws + draws + segments.min(1) + quads.min(1),
+            triangles: terrain.triangles + triangles + 2 * (segments + quads),
             ..terrain
         }
+    }
+
+    /// How many times the ground under a tile's buildings has been sampled.
+    pub fn building_samplings(&self) -> usize {
+        self.town.samplings
     }
 
     /// The draws that the last frame's bakes took for the engine's own layers.
@@ -183,7 +189,8 @@ impl Map {
         };
         self.live_lines.update(scene, plan.surface(), focus, self.shows_borders, &mut finder);
         self.labels.find_tiles(plan.surface(), &mut finder);
-        self.is_loading = self.sources.end_frame(plan.wants(), focus);
+        self.town.update(scene, dems, plan.surface(), &camera.view(), &mut finder);
+        self.is_loading = self.sources.end_frame(&[plan.wants(), &self.town.wants].concat(), focus);
         let effort = match work {
             Work::Interactive { .. } => {
                 Effort::Budgeted { now: self.now, is_moving: self.was_moving }
@@ -191,7 +198,13 @@ impl Map {
             Work::AtRest { .. } => Effort::Whole,
             Work::Survey => return,
         };
-        self.labels.place(&self.style, camera, plan.surface(), self.stack.scene.cuts(), effort);
+        self.labels.place(
+            &self.style,
+            camera,
+            (plan.surface(), &self.town),
+            self.stack.scene.cuts(),
+            effort,
+        );
     }
 
     /// Moves the 2D/3D switch on, and takes this frame's snapshots of the elevation.

@@ -13,6 +13,7 @@ use hypso_source::Dem;
 use hypso_style::{Fonts, GeoData, Source, Sprite, SpriteSpec, Style};
 
 use crate::content::bakes::Bakes;
+use crate::content::buildings::Town;
 use crate::content::draped::Fingerprints;
 use crate::content::labels::Labels;
 use crate::content::live_lines::LiveLines;
@@ -45,6 +46,7 @@ pub struct Map {
     pub(crate) bakes: Bakes,
     pub(crate) live_lines: LiveLines,
     pub(crate) labels: Labels,
+    pub(crate) town: Town,
     /// Whether the last frame lacked a tile that is still to come.
     is_loading: bool,
     /// How sharp a picture to aim for.
@@ -88,6 +90,7 @@ impl Map {
             bakes: Bakes::default(),
             live_lines: LiveLines::default(),
             labels: Labels::default(),
+            town: Town::default(),
             is_loading: true,
             detail: Detail::default(),
             load_mode: LoadMode::default(),
@@ -125,6 +128,7 @@ impl Map {
         }
         self.sources.update_symbols(&style, &self.fonts, &self.sprite);
         self.labels.forget_style();
+        self.town.forget_style();
         self.style = style;
         self.stack.forget_style();
         self.sources.signal.raise();

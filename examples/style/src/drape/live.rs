@@ -2,11 +2,10 @@ use bytemuck::{Pod, Zeroable};
 use hypso_render::Color;
 use hypso_render::drape::{Cut, drape_line};
 use hypso_render::elevation::Patch;
-use hypso_render::tilecover::Rect;
 use hypso_render::tilecover::glam::{DVec2, DVec3};
+use hypso_render::tilecover::{Rect, clip_line};
 
 use super::PaintedTile;
-use crate::tile::clip::clip_line;
 use crate::{GeoData, Layer};
 
 /// A straight piece of a line that is drawn in every frame, at a constant width on screen. One with

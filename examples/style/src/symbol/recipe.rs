@@ -140,9 +140,7 @@ impl SymbolRecipe {
 
     /// As in MapLibre, a far tile lacks the layers of nearer zooms.
     fn layers_at(&self, id: TileId) -> impl Iterator<Item = &(u32, Layer)> {
-        self.layers.iter().filter(move |(_, layer)| {
-            (layer.zooms.start.floor()..layer.zooms.end).contains(&id.z().into())
-        })
+        self.layers.iter().filter(move |(_, layer)| layer.is_in_tiles_of(id.z()))
     }
 
     fn builder(&self, id: TileId, data_id: TileId) -> Builder<'_> {

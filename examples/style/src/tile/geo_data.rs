@@ -1,12 +1,11 @@
 use std::sync::Arc;
 
 use hypso_render::tilecover::glam::{DVec2, DVec3};
-use hypso_render::tilecover::{LonLat, MAX_LATITUDE_DEG, Rect, TileId};
+use hypso_render::tilecover::{LonLat, MAX_LATITUDE_DEG, Rect, TileId, clip_line, clip_ring};
 use maplibre_expr::Value;
 use rustc_hash::FxHashMap;
 use serde_json::Value as Json;
 
-use super::clip::{clip_line, clip_ring};
 use super::features::{Feature, FeatureSet, Part, Shape, Table};
 
 /// How far past its edges a tile's geometry reaches, so that wide lines are whole.

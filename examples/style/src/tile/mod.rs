@@ -1,6 +1,5 @@
 //! A tile's features, turned into what a style draws of them. It runs on loader threads.
 
-pub(crate) mod clip;
 pub(crate) mod features;
 mod geo_data;
 pub(crate) mod mvt;

@@ -1,6 +1,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use hypso_render::extrusion::Buildings;
 use hypso_render::tilecover::TileId;
 use hypso_render::tilecover::glam::Vec2;
 use rustc_hash::FxHashMap;
@@ -39,6 +40,7 @@ pub(crate) struct LayerShapes {
     pub(crate) chunks: Range<usize>,
     /// A live layer's lines, or the points of a heatmap or of circles, each with its class.
     pub(crate) paths: Vec<(u32, Vec<Vec2>)>,
+    pub(crate) buildings: Option<Arc<Buildings>>,
 }
 
 /// A feature that a layer draws.
@@ -72,7 +74,10 @@ impl VectorTile {
     pub fn bytes(&self) -> usize {
         let paths = self.layers.values().flat_map(|shapes| &shapes.paths);
         let features = self.classes.iter().filter(|class| class.feature.is_some());
+        let buildings = self.layers.values().flat_map(|shapes| &shapes.buildings);
+        // Their triangles are on the GPU too.
         self.mesh.bytes()
+            + buildings.map(|buildings| 2 * buildings.bytes()).sum::<usize>()
             + 512 * features.count()
             + paths.map(|(_, points)| 32 + size_of_val(&points[..])).sum::<usize>()
     }
@@ -85,8 +90,15 @@ impl VectorTile {
         );
         for layer in layers {
             let members = self.members(layer, features, &groups);
-            let (first_chunk, mut paths) = (self.mesh.chunks.len(), Vec::new());
+            let (first_chunk, mut paths, mut buildings) =
+                (self.mesh.chunks.len(), Vec::new(), None);
             match layer.kind {
+                LayerKind::FillExtrusion => {
+                    let footprints = members.iter().flat_map(|member| {
+                        crate::extrusion::footprints(features, member.feature, member.class)
+                    });
+                    buildings = Some(Arc::new(Buildings::new(self.id, footprints)));
+                }
                 LayerKind::Fill => self.add_fills(&members, layer.has_outlines()),
                 LayerKind::Line if !layer.is_live() => {
                     for Member { feature, class, stroke, .. } in &members {
@@ -110,7 +122,7 @@ impl VectorTile {
             if !members.is_empty() {
                 self.layers.insert(
                     layer.id.clone(),
-                    LayerShapes { chunks: first_chunk..self.mesh.chunks.len(), paths },
+                    LayerShapes { chunks: first_chunk..self.mesh.chunks.len(), paths, buildings },
                 );
             }
         }

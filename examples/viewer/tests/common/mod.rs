@@ -53,3 +53,8 @@ impl Run {
 pub fn numbers(line: &str) -> Vec<f64> {
     line.split([',', '\n']).filter_map(|number| number.parse().ok()).collect()
 }
+
+/// The folder of real tiles and reference pictures.
+pub fn test_data() -> std::path::PathBuf {
+    std::env::var_os("HYPSO_TEST_DATA").expect("HYPSO_TEST_DATA names the data's folder").into()
+}

@@ -1,9 +1,10 @@
-use hypso_render::tilecover::glam::DVec2;
-use hypso_render::tilecover::{Ray, Rect};
+use glam::DVec2;
+
+use crate::{Ray, Rect};
 
 /// Gives `emit` each stretch of a line that is within `rect`, and how far along the line it starts.
 /// Returns the line's length.
-pub(crate) fn clip_line(
+pub fn clip_line(
     points: impl IntoIterator<Item = DVec2>,
     rect: &Rect,
     mut emit: impl FnMut(&[DVec2], f64),
@@ -33,7 +34,7 @@ pub(crate) fn clip_line(
 }
 
 /// The part of a closed ring that is within `rect`, closed again: Sutherland and Hodgman's rule.
-pub(crate) fn clip_ring(mut ring: Vec<DVec2>, rect: &Rect) -> Vec<DVec2> {
+pub fn clip_ring(mut ring: Vec<DVec2>, rect: &Rect) -> Vec<DVec2> {
     for (axis, limit, sign) in
         [(0, rect.min.x, 1.0), (0, rect.max.x, -1.0), (1, rect.min.y, 1.0), (1, rect.max.y, -1.0)]
     {

@@ -1,0 +1,35 @@
+//! Buildings on slopes: level roofs, walls that reach the ground, and no step where a tile's edge
+//! cuts one. It knows no GPU, and the terrain is two closures.
+//!
+//! A tile's [`Buildings`] hold no heights, so they are made once. New elevation changes only their
+//! [`Ground`], and a new style or exaggeration only their [`Stance`]s.
+//!
+//! ```
+//! use hypso_extrusion::tilecover::TileId;
+//! use hypso_extrusion::tilecover::glam::{DVec2, Vec2};
+//! use hypso_extrusion::{Buildings, Footprint};
+//!
+//! let tile = TileId::new(14, 8710, 5744).unwrap();
+//! let ring = [[0.50, 0.50], [0.51, 0.50], [0.51, 0.51], [0.50, 0.51]].map(Vec2::from);
+//! let buildings = Buildings::new(tile, [Footprint::new(vec![ring.into()])]);
+//!
+//! // Ground that climbs 20 m under a house that is 6 m tall.
+//! let slope_m = |world: DVec2| Some((2_000.0 * (world.x - tile.rect().min.x) / tile.width()) as f32);
+//! let ground = buildings.ground(slope_m, slope_m);
+//! let house = buildings.stances(&ground, 1.0, |_tag| Some([0.0, 6.0]))[0].unwrap();
+//! assert_eq!(house.roof_m.round(), 1_022.0);
+//! assert!(house.foot_m < 1_000.0);
+//! ```
+
+mod anchor;
+mod buildings;
+mod footprint;
+mod mesh;
+mod ray;
+mod stance;
+
+pub use buildings::Buildings;
+pub use footprint::Footprint;
+pub use hypso_tilecover as tilecover;
+pub use mesh::{Chunk, Mesh, Vertex};
+pub use stance::{Ground, Stance, join_across_tiles};
