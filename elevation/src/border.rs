@@ -19,6 +19,8 @@ pub(crate) struct Bordered {
     pub(crate) fillers: SmallVec<[Arc<Placed>; 1]>,
     /// Whether any of these is standing in for a tile that has not arrived.
     pub(crate) pending: bool,
+    /// Outside these a void stays one. Most voids are there, so that spares most of the search.
+    bounds: Rect,
 }
 
 impl Snapshot {
@@ -30,7 +32,13 @@ impl Snapshot {
         want: &mut impl FnMut(DemTile, Priority),
     ) -> Bordered {
         let (neighbours, fillers) = Default::default();
-        let mut bordered = Bordered { own: own.clone(), neighbours, fillers, pending: false };
+        let mut bordered = Bordered {
+            own: own.clone(),
+            neighbours,
+            fillers,
+            pending: false,
+            bounds: self.coverage().bounds,
+        };
         let sides =
             |axis: usize| -i8::from(reach.min[axis] < 0.0)..=i8::from(reach.max[axis] > 1.0);
         for offset @ [east, south] in sides(1).flat_map(|y| sides(0).map(move |x| [x, y])) {
@@ -96,7 +104,8 @@ impl Bordered {
 
         let offset = at.map(|index| i8::from(index >= side) - i8::from(index < 0));
         let neighbour = self.neighbours.iter().find(|(at, _)| *at == offset).map(|(_, grid)| grid);
-        let lenders = neighbour.into_iter().chain(self.fillers.iter().filter(|_| offset == [0, 0]));
+        let is_void = offset == [0, 0] && self.bounds.contains_wrapped(world);
+        let lenders = neighbour.into_iter().chain(if is_void { &self.fillers[..] } else { &[] });
         let mut heights_m = lenders.filter_map(|placed| placed.grid.height_m(placed.uv(world)));
         heights_m.next().unwrap_or(f32::NAN)
     }

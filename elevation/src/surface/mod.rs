@@ -130,9 +130,13 @@ impl Surface {
         if !(ray.origin.is_finite() && ray.direction.is_finite() && max_t >= 0.0) {
             return None;
         }
-        self.patches().fold(None, |nearest, patch| {
-            patch.cast_ray(ray, [0.0, nearest.unwrap_or(max_t)], self.exaggeration).or(nearest)
-        })
+        let crossed = self
+            .patches()
+            .filter_map(|patch| Some((patch.crossing(ray, max_t, self.exaggeration)?, patch)));
+        let mut crossed = smallvec::SmallVec::<[_; 16]>::from_iter(crossed);
+        // Patches do not overlap, so the first that is met is met nearest.
+        crossed.sort_unstable_by(|(a, _), (b, _)| a[0].total_cmp(&b[0]));
+        crossed.iter().find_map(|(over, patch)| patch.cast_ray(ray, *over, self.exaggeration))
     }
 
     fn assign_slots(&mut self, leaves: &[WorldTile]) {

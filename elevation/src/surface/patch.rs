@@ -3,6 +3,9 @@ use hypso_tilecover::{HeightRange, Ray, WorldTile};
 
 use crate::traverse::cells_along;
 
+/// Keeps rounding from letting a ray past level ground.
+const MARGIN_M: f32 = 0.01;
+
 /// The drawn ground of one leaf: a regular grid whose cells split from north-west to south-east.
 #[derive(Clone, Debug)]
 pub struct Patch {
@@ -69,30 +72,45 @@ impl Patch {
     /// `[1, 1]`. `None` outside them, and where no triangle is drawn.
     pub fn height_m(&self, uv: DVec2) -> Option<f32> {
         let world = self.tile.rect().min + uv * self.tile.id.width();
-        let upward = Ray { origin: world.extend(0.0), direction: DVec3::Z };
-        Some(self.cast_ray(upward, [f64::NEG_INFINITY, f64::INFINITY], 1.0)? as f32)
+        let upward =
+            Ray { origin: world.extend(f64::from(self.range.min_m) - 1.0), direction: DVec3::Z };
+        Some(
+            upward.at(self.cast_ray(upward, self.crossing(upward, f64::INFINITY, 1.0)?, 1.0)?).z
+                as f32,
+        )
     }
 
-    /// The first parameter within `span` at which `ray` meets a triangle.
-    pub(super) fn cast_ray(&self, ray: Ray, span: [f64; 2], exaggeration: f32) -> Option<f64> {
-        let (rect, margin_m) = (self.tile.rect(), 0.01);
-        let over = ray.clip(&rect, span)?;
-        let over = ray.clip_heights(self.range.scaled(exaggeration).padded(margin_m), over)?;
+    /// The part of `0..=max_t` in which `ray` is inside its box.
+    #[inline]
+    pub(super) fn crossing(&self, ray: Ray, max_t: f64, exaggeration: f32) -> Option<[f64; 2]> {
+        ray.clip_heights(
+            self.range.scaled(exaggeration).padded(MARGIN_M),
+            ray.clip(&self.tile.rect(), [0.0, max_t])?,
+        )
+    }
+
+    /// The first parameter within that [`crossing`](Self::crossing) at which `ray` meets a triangle.
+    pub(super) fn cast_ray(&self, ray: Ray, over: [f64; 2], exaggeration: f32) -> Option<f64> {
+        let rect = self.tile.rect();
 
         let cells_per_unit = f64::from(self.cells) / self.tile.id.width();
         let scale = DVec3::new(cells_per_unit, cells_per_unit, 1.0);
         let origin = (ray.origin - rect.min.extend(0.0)) * scale;
         let ray = Ray { origin, direction: ray.direction * scale };
         cells_along(ray, over, [0; 2], [i64::from(self.cells) - 1; 2]).find_map(|(cell, part)| {
-            let lowest_m = ray.at(part[0]).z.min(ray.at(part[1]).z) - f64::from(margin_m);
+            let lowest_m = ray.at(part[0]).z.min(ray.at(part[1]).z) - f64::from(MARGIN_M);
             let reach = part[1] + 1e-9 * (1.0 + part[1]);
             let mut first_t = f64::INFINITY;
             self.for_cells_over(cell.map(|index| index as u32), |[x, y]| {
-                let [nw, ne, sw, se] = [[x, y], [x + 1, y], [x, y + 1], [x + 1, y + 1]]
-                    .map(|node| self.vertex(node, exaggeration));
-                if nw.z.max(ne.z).max(sw.z.max(se.z)) >= lowest_m {
+                let nodes = [[x, y], [x + 1, y], [x, y + 1], [x + 1, y + 1]];
+                let is_high = |&[x, y]: &[u32; 2]| {
+                    f64::from(self.heights_m[(y * (self.cells + 1) + x) as usize] * exaggeration)
+                        >= lowest_m
+                };
+                if nodes.iter().any(is_high) {
+                    let [nw, ne, sw, se] = nodes.map(|node| self.vertex(node, exaggeration));
                     let hits = [meet_triangle(ray, nw, ne, se), meet_triangle(ray, nw, se, sw)];
-                    let ahead = hits.into_iter().flatten().filter(|&t| t >= span[0]);
+                    let ahead = hits.into_iter().flatten().filter(|&t| t >= 0.0);
                     first_t = ahead.fold(first_t, f64::min);
                 }
             });

@@ -5,14 +5,9 @@ mod common;
 use std::time::Duration;
 
 use common::*;
-use hypso_map::render::tilecover::glam::DVec2;
+
 use hypso_map::*;
 use serde_json::{Value, json};
-
-/// A wall 300 m high, running east and west 500 m north of the centre.
-fn ridge(at: DVec2) -> f64 {
-    500.0 + (300.0 - 2.0 * (at.y + 500.0).abs()).max(0.0)
-}
 
 fn house([east_m, south_m]: [f64; 2], half_m: f64, height_m: f64) -> Value {
     let ring = [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0], [-1.0, -1.0]]

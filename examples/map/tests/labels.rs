@@ -14,11 +14,6 @@ fn level(_: DVec2) -> f64 {
     500.0
 }
 
-/// A wall 300 m high, running east and west 500 m north of the centre.
-fn ridge(at: DVec2) -> f64 {
-    500.0 + (300.0 - 2.0 * (at.y + 500.0).abs()).max(0.0)
-}
-
 fn point(name: &str, east_m: f64, south_m: f64) -> Value {
     json!({"type": "Feature", "properties": {"name": name}, "geometry": {"type": "Point", "coordinates": at(east_m, south_m)}})
 }

@@ -60,7 +60,7 @@ fn sea_level() -> Option<f32> {
 
 #[derive(Deserialize)]
 struct StyleJson {
-    version: u32,
+    version: f64,
     terrain: Option<Terrain>,
     sky: Option<Map<String, Json>>,
     light: Option<Map<String, Json>>,
@@ -116,7 +116,7 @@ impl Style {
         let layers =
             json["layers"].as_array().ok_or("it is not a style: it has no list of `layers`")?;
         let raw: StyleJson = from_json(json)?;
-        if raw.version != 8 {
+        if raw.version != 8.0 {
             return Err(format!("`version` must be 8, but it is {}", raw.version));
         }
 

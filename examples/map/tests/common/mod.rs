@@ -37,6 +37,11 @@ impl DemSource for Synthetic {
     }
 }
 
+/// A wall 300 m high, running east and west 500 m north of the centre.
+pub fn ridge(at: DVec2) -> f64 {
+    500.0 + (300.0 - 2.0 * (at.y + 500.0).abs()).max(0.0)
+}
+
 /// The place this many metres east and south of the centre, as GeoJSON has it.
 pub fn at(east_m: f64, south_m: f64) -> Value {
     let offset = DVec2::new(east_m, south_m) / metres_per_unit(CENTER.to_world().y);

@@ -10,8 +10,10 @@ pub struct TileJson {
     /// URL templates.
     pub tiles: Option<Vec<String>>,
     /// The first zoom.
+    #[serde(deserialize_with = "whole")]
     pub minzoom: Option<u8>,
     /// The last zoom.
+    #[serde(deserialize_with = "whole")]
     pub maxzoom: Option<u8>,
     /// West, south, east and north, in degrees.
     pub bounds: Option<[f64; 4]>,
@@ -20,6 +22,7 @@ pub struct TileJson {
     /// `xyz` or `tms`.
     pub scheme: Option<String>,
     /// The pixels that a tile spans.
+    #[serde(deserialize_with = "whole")]
     pub tile_size: Option<u32>,
     /// `mapbox`, `terrarium`, `gsi` or `custom`.
     pub encoding: Option<String>,
@@ -39,6 +42,19 @@ pub struct TileJson {
     /// For a DEM: the URLs of those that fill in where it has no data, best first.
     #[serde(rename = "hypso:under")]
     pub under: Option<Vec<String>>,
+}
+
+/// JSON has one kind of number, and some programs write 12 as `12.0`.
+fn whole<'de, D: serde::Deserializer<'de>, T: TryFrom<i64>>(
+    json: D,
+) -> Result<Option<T>, D::Error> {
+    let exactly = |number: f64| {
+        T::try_from(number as i64).ok().filter(|_| number.fract() == 0.0).ok_or(number)
+    };
+    let whole = Option::<f64>::deserialize(json)?.map(exactly).transpose();
+    whole.map_err(|number| {
+        serde::de::Error::custom(format_args!("{number} is not a whole number in range"))
+    })
 }
 
 impl TileJson {
@@ -123,4 +139,12 @@ impl TileJson {
             (Some(other), _) => Err(format!("the scheme `{other}` is not xyz or tms")),
         }
     }
+}
+
+#[test]
+fn a_whole_number_may_have_a_point() {
+    let zoom = |number: f64| {
+        TileJson::deserialize(json!({"maxzoom": number})).ok().map(|keys| keys.maxzoom)
+    };
+    assert_eq!([12.0, 12.5, -1.0].map(zoom), [Some(Some(12)), None, None]);
 }
