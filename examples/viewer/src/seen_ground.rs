@@ -35,18 +35,18 @@ impl SeenGround {
         let rect = Rect { min: observer.world - reach, max: observer.world + reach };
         let seen =
             observer.viewshed(&DemReader::new(dem.source().clone()).raster_m(rect, side)?, cell_m);
-        let rows = seen.chunks(side).enumerate().flat_map(|(y, row)| {
+        let mut cells = Vec::from_iter(seen.into_iter().map(|seen| match seen {
+            Visibility::Visible => VISIBLE,
+            Visibility::Hidden => HIDDEN,
+            Visibility::Unknown => NO_DATA,
+        }));
+        for (y, row) in cells.chunks_mut(side).enumerate() {
             let half_chord =
-                ((radius_m / cell_m).powi(2) - y.abs_diff(radius).pow(2) as f64).sqrt();
-            row.iter().enumerate().map(move |(x, seen)| {
-                match (x.abs_diff(radius) as f64 <= half_chord, seen) {
-                    (true, Visibility::Visible) => VISIBLE,
-                    (true, Visibility::Hidden) => HIDDEN,
-                    _ => NO_DATA,
-                }
-            })
-        });
-        Ok(Self { rect, side, cell_m, cells: rows.collect() })
+                ((radius_m / cell_m).powi(2) - y.abs_diff(radius).pow(2) as f64).sqrt() as usize;
+            row[..radius - half_chord].fill(NO_DATA);
+            row[radius + half_chord + 1..].fill(NO_DATA);
+        }
+        Ok(Self { rect, side, cell_m, cells })
     }
 
     pub fn visible_km2(&self) -> f64 {

@@ -18,6 +18,9 @@ pub use loaded::Dem;
 pub(crate) use overviews::with_overviews;
 pub use reader::DemReader;
 
+/// The side of the patches that heights are read in. Each needs a few tiles at most.
+const PATCH: usize = 256;
+
 /// Anything that can give the heights of a tile.
 pub trait DemSource: Send + Sync {
     /// What to call it in a message.
@@ -37,6 +40,11 @@ pub trait DemSource: Send + Sync {
     /// The height at `world` from its own samples, if its tiles are resampled from those.
     fn native_height_m(&self, _world: DVec2) -> Result<Native, Error> {
         Ok(Native::AskTheTiles)
+    }
+
+    /// Likewise 256 heights squared, `step` apart from the world position `first`. NaN is unknown.
+    fn native_patch_m(&self, _first: DVec2, _step: f64) -> Result<Option<Vec<f32>>, Error> {
+        Ok(None)
     }
 
     /// How far apart those samples are there, in world units.

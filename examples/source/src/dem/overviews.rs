@@ -102,6 +102,10 @@ impl DemSource for Overviews {
         self.source.native_height_m(world)
     }
 
+    fn native_patch_m(&self, first: DVec2, step: f64) -> Result<Option<Vec<f32>>, Error> {
+        self.source.native_patch_m(first, step)
+    }
+
     fn native_posting(&self, world: DVec2) -> Option<f64> {
         self.source.native_posting(world)
     }

@@ -12,15 +12,13 @@ use hypso_elevation::{Coverage, Grid};
 use hypso_tilecover::glam::{DAffine2, DVec2, UVec2};
 use hypso_tilecover::{MAX_ZOOM, Rect, TileId};
 
-use super::{DemSource, Native};
+use super::{DemSource, Native, PATCH};
 use crate::{Error, Location};
 use crs::Crs;
 use pyramid::{Pyramids, Window};
 
 const TIFF: [&str; 2] = [".tif", ".tiff"];
 const HGT: [&str; 2] = [".hgt", ".hgt.zip"];
-
-const SIDE: usize = 256;
 
 /// A tile's pixels are projected this far apart, and the rest are interpolated.
 const CONTROL_STEP: usize = 16;
@@ -105,15 +103,50 @@ impl Rasters {
         };
         let zoom_for = |width: f64| -width.log2();
         let last_zoom =
-            ((zoom_for(files[0].posting * SIDE as f64) - 0.05).ceil() as u8).min(MAX_ZOOM);
+            ((zoom_for(files[0].posting * PATCH as f64) - 0.05).ceil() as u8).min(MAX_ZOOM);
         let first_zoom = (zoom_for((bounds.max - bounds.min).max_element()) as u8).min(last_zoom);
-        let coverage = Coverage { tile_px: SIDE as u32, zooms: first_zoom..=last_zoom, bounds };
+        let coverage = Coverage { tile_px: PATCH as u32, zooms: first_zoom..=last_zoom, bounds };
         Ok(Some(Self {
             name: location.to_string(),
             files,
             coverage,
             pyramids: Pyramids::default(),
         }))
+    }
+
+    fn patch_m(&self, first: DVec2, step: f64) -> Result<Vec<f32>, Error> {
+        const CONTROLS: usize = PATCH / CONTROL_STEP + 1;
+        let mut samples = vec![Sample::default(); PATCH * PATCH];
+        let control = |i: usize| {
+            first
+                + DVec2::new((i % CONTROLS) as f64, (i / CONTROLS) as f64)
+                    * CONTROL_STEP as f64
+                    * step
+        };
+        let reach = Rect { min: first - step, max: first + PATCH as f64 * step };
+        for (index, file) in
+            self.files.iter().enumerate().filter(|(_, file)| file.rect.overlaps_wrapped(&reach))
+        {
+            // The file's copy of the world is chosen once, so that no jump falls inside the patch.
+            let shift = DVec2::X * (file.rect.center().x - reach.center().x).round();
+            let pixels = Vec::from_iter(
+                (0..CONTROLS * CONTROLS).map(|i| file.pixel_in_copy(control(i) + shift)),
+            );
+            let window =
+                self.window(index, (step / file.posting).log2().round().min(24.0) as u8, &pixels)?;
+            for (i, run) in samples.chunks_mut(CONTROL_STEP).enumerate() {
+                let (column, y) = (i % (CONTROLS - 1), i / (CONTROLS - 1));
+                let (corner, share) = (
+                    y / CONTROL_STEP * CONTROLS + column,
+                    (y % CONTROL_STEP) as f64 / CONTROL_STEP as f64,
+                );
+                window.add_run(
+                    [corner, corner + 1].map(|top| pixels[top].lerp(pixels[top + CONTROLS], share)),
+                    run,
+                );
+            }
+        }
+        Ok(samples.into_iter().map(|sample| sample.height_m().unwrap_or(f32::NAN)).collect())
     }
 
     /// The part of a file that these pixel positions of its finest level need.
@@ -203,40 +236,12 @@ impl DemSource for Rasters {
     }
 
     fn grid(&self, tile: TileId) -> Result<Option<Grid>, Error> {
-        const CONTROLS: usize = SIDE / CONTROL_STEP + 1;
-        let (step, mut samples) =
-            (tile.width() / SIDE as f64, vec![Sample::default(); SIDE * SIDE]);
-        let control = |i: usize| {
-            tile.rect().min
-                + (DVec2::new((i % CONTROLS) as f64, (i / CONTROLS) as f64) * CONTROL_STEP as f64
-                    + 0.5)
-                    * step
-        };
-        let reach = Rect { min: tile.rect().min - step, max: tile.rect().max + step };
-        for (index, file) in
-            self.files.iter().enumerate().filter(|(_, file)| file.rect.overlaps_wrapped(&reach))
-        {
-            // The file's copy of the world is chosen once, so that no jump falls inside the tile.
-            let shift = DVec2::X * (file.rect.center().x - tile.rect().center().x).round();
-            let pixels = Vec::from_iter(
-                (0..CONTROLS * CONTROLS).map(|i| file.pixel_in_copy(control(i) + shift)),
-            );
-            let window =
-                self.window(index, (step / file.posting).log2().round().min(24.0) as u8, &pixels)?;
-            for (i, sample) in samples.iter_mut().enumerate() {
-                let (x, y) = (i % SIDE, i / SIDE);
-                let (corner, share) =
-                    (y / CONTROL_STEP * CONTROLS + x / CONTROL_STEP, |at: usize| {
-                        (at % CONTROL_STEP) as f64 / CONTROL_STEP as f64
-                    });
-                let across = |left: usize| pixels[left].lerp(pixels[left + 1], share(x));
-                sample.add(window.sample(across(corner).lerp(across(corner + CONTROLS), share(y))));
-            }
-        }
-        super::grid_if_any(
-            self,
-            samples.into_iter().map(|sample| sample.height_m().unwrap_or(f32::NAN)).collect(),
-        )
+        let step = tile.width() / PATCH as f64;
+        super::grid_if_any(self, self.patch_m(tile.rect().min + 0.5 * step, step)?)
+    }
+
+    fn native_patch_m(&self, first: DVec2, step: f64) -> Result<Option<Vec<f32>>, Error> {
+        self.patch_m(first, step).map(Some)
     }
 
     fn native_height_m(&self, world: DVec2) -> Result<Native, Error> {

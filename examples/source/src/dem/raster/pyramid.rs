@@ -11,7 +11,7 @@ use super::{Raster, Sample};
 
 /// The memory for blocks of the finest level, and of each other. Each level has its own, so that
 /// reading a whole file for a coarse view does not push out what was made of it.
-const BUDGET_BYTES: [usize; 2] = [160 << 20, 48 << 20];
+const BUDGET_BYTES: [usize; 2] = [112 << 20, 28 << 20];
 
 type Block = Arc<OnceLock<Result<Vec<f32>, String>>>;
 
@@ -154,10 +154,48 @@ impl Pyramids {
 }
 
 impl Window {
+    /// Adds its share to each of `samples`, which lie evenly from `from` to just short of `to`.
+    pub(super) fn add_run(&self, [from, to]: [DVec2; 2], samples: &mut [Sample]) {
+        let ([start, end], width) =
+            ([from, to].map(|pixel| self.position(pixel)), self.size.x as usize);
+        let is_interior = [start, end]
+            .iter()
+            .all(|at| at.cmpge(DVec2::ZERO).all() && at.cmplt(self.size.as_dvec2() - 1.0).all());
+        let (count, corner) = (samples.len() as f64, start.min(end).as_uvec2());
+        let (mut at, step) =
+            ((start - corner.as_dvec2()).as_vec2(), ((end - start) / count).as_vec2());
+        for (index, sample) in (0..).zip(samples) {
+            let (x, y) = (at.x as i32, at.y as i32);
+            let first = (corner.y as usize + y as usize) * width + corner.x as usize + x as usize;
+            let height_m =
+                match self.heights_m.get(first..first + width + 2).filter(|_| is_interior) {
+                    Some(&[north_west, north_east, .., south_west, south_east]) => {
+                        let across =
+                            |west: f32, east: f32| west + (east - west) * (at.x - x as f32);
+                        across(north_west, north_east)
+                            + (across(south_west, south_east) - across(north_west, north_east))
+                                * (at.y - y as f32)
+                    }
+                    _ => f32::NAN,
+                };
+            let whole = Sample { sum_m: height_m, weight: 1.0, is_on_known_pixel: true };
+            sample.add(if height_m.is_nan() {
+                self.sample(from.lerp(to, f64::from(index) / count))
+            } else {
+                whole
+            });
+            at += step;
+        }
+    }
+
+    /// With its own pixels' centres at whole numbers.
+    fn position(&self, pixel: DVec2) -> DVec2 {
+        pixel / f64::from(1 << self.level) - self.corner.as_dvec2() - 0.5
+    }
+
     /// Its share of the bilinear sample at a position in the file's finest level.
-    #[inline]
     pub(super) fn sample(&self, pixel: DVec2) -> Sample {
-        let at = pixel / f64::from(1 << self.level) - self.corner.as_dvec2() - 0.5;
+        let at = self.position(pixel);
         let (mut sample, is_inside) =
             (Sample::default(), pixel.cmpge(DVec2::ZERO).all() && pixel.cmple(self.extent).all());
         if !(at.cmpgt(DVec2::NEG_ONE).all() && at.cmplt(self.size.as_dvec2()).all()) {
