@@ -86,6 +86,7 @@ mod files {
         assert_eq!(error(b""), "it is empty");
         assert_eq!(error(b"<html>Not found</html>"), "it is not a PNG or WebP image");
         assert!(error(b"\xff\xd8\xff\xe0").contains("JPEG"));
+        assert!(error(b"RIFF\0\0\0\0WEBPICCP\x01\0\0\0a\0VP8 \0\0\0\0").contains("lossy"));
         assert!(error(&save(ramp().into_luma16(), ImageFormat::Png)).contains("16 bits"));
         assert!(error(&save(RgbImage::new(16, 8), ImageFormat::Png)).contains("16x8"));
         for format in [ImageFormat::Png, ImageFormat::WebP] {

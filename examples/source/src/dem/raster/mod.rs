@@ -124,9 +124,7 @@ impl Rasters {
                     * step
         };
         let reach = Rect { min: first - step, max: first + PATCH as f64 * step };
-        for (index, file) in
-            self.files.iter().enumerate().filter(|(_, file)| file.rect.overlaps_wrapped(&reach))
-        {
+        for (index, file) in self.files.iter().enumerate().filter(|(_, file)| file.is_near(reach)) {
             // The file's copy of the world is chosen once, so that no jump falls inside the patch.
             let shift = DVec2::X * (file.rect.center().x - reach.center().x).round();
             let pixels = Vec::from_iter(
@@ -189,6 +187,14 @@ impl Placed {
         Ok(Self { raster, rect, posting })
     }
 
+    /// Whether a sample in `rect` can need any of its pixels.
+    fn is_near(&self, Rect { min, max }: Rect) -> bool {
+        self.rect.overlaps_wrapped(&Rect {
+            min: min - 2.0 * self.posting,
+            max: max + 2.0 * self.posting,
+        })
+    }
+
     fn pixel(&self, world: DVec2) -> DVec2 {
         self.pixel_in_copy(world.with_x(world.x - (world.x - self.rect.center().x).round()))
     }
@@ -247,10 +253,7 @@ impl DemSource for Rasters {
     fn native_height_m(&self, world: DVec2) -> Result<Native, Error> {
         let mut sample = Sample::default();
         for (index, file) in self.files.iter().enumerate() {
-            if file.rect.overlaps_wrapped(&Rect {
-                min: world - 2.0 * file.posting,
-                max: world + 2.0 * file.posting,
-            }) {
+            if file.is_near(Rect { min: world, max: world }) {
                 let pixel = file.pixel(world);
                 sample.add(self.window(index, 0, &[pixel])?.sample(pixel));
             }

@@ -161,29 +161,28 @@ impl Window {
         let is_interior = [start, end]
             .iter()
             .all(|at| at.cmpge(DVec2::ZERO).all() && at.cmplt(self.size.as_dvec2() - 1.0).all());
-        let (count, corner) = (samples.len() as f64, start.min(end).as_uvec2());
+        let count = samples.len() as f64;
+        let carefully = |index: u32| self.sample(from.lerp(to, f64::from(index) / count));
+        if !is_interior {
+            return (0..).zip(samples).for_each(|(index, sample)| sample.add(carefully(index)));
+        }
+        let corner = start.min(end).as_uvec2();
         let (mut at, step) =
             ((start - corner.as_dvec2()).as_vec2(), ((end - start) / count).as_vec2());
         for (index, sample) in (0..).zip(samples) {
             let (x, y) = (at.x as i32, at.y as i32);
             let first = (corner.y as usize + y as usize) * width + corner.x as usize + x as usize;
-            let height_m =
-                match self.heights_m.get(first..first + width + 2).filter(|_| is_interior) {
-                    Some(&[north_west, north_east, .., south_west, south_east]) => {
-                        let across =
-                            |west: f32, east: f32| west + (east - west) * (at.x - x as f32);
-                        across(north_west, north_east)
-                            + (across(south_west, south_east) - across(north_west, north_east))
-                                * (at.y - y as f32)
-                    }
-                    _ => f32::NAN,
-                };
+            let height_m = match self.heights_m.get(first..first + width + 2) {
+                Some(&[north_west, north_east, .., south_west, south_east]) => {
+                    let across = |west: f32, east: f32| west + (east - west) * (at.x - x as f32);
+                    across(north_west, north_east)
+                        + (across(south_west, south_east) - across(north_west, north_east))
+                            * (at.y - y as f32)
+                }
+                _ => f32::NAN,
+            };
             let whole = Sample { sum_m: height_m, weight: 1.0, is_on_known_pixel: true };
-            sample.add(if height_m.is_nan() {
-                self.sample(from.lerp(to, f64::from(index) / count))
-            } else {
-                whole
-            });
+            sample.add(if height_m.is_nan() { carefully(index) } else { whole });
             at += step;
         }
     }
