@@ -38,8 +38,7 @@ fn queries(criterion: &mut Criterion) {
     let settled = Settled::new(1280, 720);
     let (snapshot, surface, view) =
         (settled.store.snapshot(), settled.planner.last_plan().surface(), settled.camera.view());
-    let points: Vec<_> =
-        scatter().take(4096).map(|uv| home(12).rect().min + uv * home(12).width()).collect();
+    let points: Vec<_> = scatter().take(4096).map(|uv| home(12).to_world(uv)).collect();
     let rays: Vec<_> =
         scatter().take(4096).map(|uv| view.ray(uv * view.pinhole().size_px)).collect();
     let (mut points, mut rays) = (points.iter().copied().cycle(), rays.iter().copied().cycle());

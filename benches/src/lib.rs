@@ -31,7 +31,7 @@ pub fn height_m(world: DVec2) -> f32 {
 /// Those mountains in one tile.
 pub fn grid(tile: TileId, side: u32) -> Grid {
     let pixel = |i: u32| (DVec2::new((i % side).into(), (i / side).into()) + 0.5) / f64::from(side);
-    let heights_m = (0..side * side).map(|i| height_m(tile.rect().min + pixel(i) * tile.width()));
+    let heights_m = (0..side * side).map(|i| height_m(tile.to_world(pixel(i))));
     Grid::new(side, heights_m.collect()).expect("the side is a power of two")
 }
 

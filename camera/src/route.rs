@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use hypso_tilecover::glam::DVec2;
-use hypso_tilecover::{LonLat, metres_per_unit};
+use hypso_tilecover::{LonLat, metres_per_unit, nearest_copy};
 
 use crate::{Camera, Orbit};
 
@@ -34,7 +34,7 @@ impl Track {
             .filter(|world| world.x.is_finite() && (0.0..=1.0).contains(&world.y))
         {
             let (last, length) = points.last().copied().unwrap_or((world, 0.0));
-            let world = world.with_x(world.x - (world.x - last.x).round());
+            let world = nearest_copy(world, last);
             points.push((world, length + world.distance(last)));
         }
         (points.last()?.1 > 0.0).then_some(Self { points })

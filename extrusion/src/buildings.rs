@@ -113,7 +113,7 @@ impl Buildings {
     }
 
     pub(crate) fn world(&self, point: Vec2) -> DVec2 {
-        self.tile.rect().min + point.as_dvec2() * self.tile.width()
+        self.tile.to_world(point.as_dvec2())
     }
 }
 

@@ -45,7 +45,9 @@ pub use cover::{Cover, MAX_LEVEL_STEP};
 pub use dem_rule::{DemRule, DemTile, Priority};
 pub use glam;
 pub use height_range::HeightRange;
-pub use mercator::{LonLat, MAX_LATITUDE_DEG, MEAN_EARTH_RADIUS_M, Rect, metres_per_unit};
+pub use mercator::{
+    LonLat, MAX_LATITUDE_DEG, MEAN_EARTH_RADIUS_M, Rect, metres_per_unit, nearest_copy,
+};
 pub use stand_in::coarsest_descendants;
 pub use stitch::{MAX_CELLS, Stitch};
 pub use tile::{MAX_ZOOM, TileId, WorldTile};

@@ -46,6 +46,18 @@ pub fn metres_per_unit(world_y: f64) -> f64 {
     TAU * MEAN_EARTH_RADIUS_M / (PI - TAU * world_y).cosh()
 }
 
+/// `world` in the copy of the world that puts it nearest `reference`.
+///
+/// ```
+/// use hypso_tilecover::nearest_copy;
+///
+/// assert_eq!(nearest_copy([0.875, 0.5].into(), [0.125, 0.25].into()), [-0.125, 0.5].into());
+/// ```
+#[inline]
+pub fn nearest_copy(world: DVec2, reference: DVec2) -> DVec2 {
+    world.with_x(world.x - (world.x - reference.x).round())
+}
+
 /// An upright rectangle of the world.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Rect {

@@ -62,6 +62,12 @@ impl TileId {
         WorldTile::from(self).rect()
     }
 
+    /// The world position of a point in it. Its corners are `[0, 0]` and `[1, 1]`.
+    #[inline]
+    pub fn to_world(self, uv: DVec2) -> DVec2 {
+        self.rect().min + uv * self.width()
+    }
+
     /// The tile one zoom up, or `None` for the root.
     pub fn parent(self) -> Option<Self> {
         Some(self.ancestor_at(self.z.checked_sub(1)?))

@@ -11,7 +11,7 @@ pub use sight::{Observer, Visibility};
 pub use slope::Slope;
 
 use hypso_tilecover::glam::DVec2;
-use hypso_tilecover::metres_per_unit;
+use hypso_tilecover::{metres_per_unit, nearest_copy};
 
 /// The metres in a world unit east and south, on the WGS 84 ellipsoid. The map's sphere is up to
 /// 0.6% off, which would show in a walk's length.
@@ -26,7 +26,7 @@ fn ground_scale_m(world_y: f64) -> DVec2 {
 
 /// `to` in the copy of the world that is nearest `from`, and the level distance between them.
 fn leg(from: DVec2, to: DVec2) -> (DVec2, f64) {
-    let to = to.with_x(to.x - (to.x - from.x).round());
+    let to = nearest_copy(to, from);
     (to, ((to - from) * ground_scale_m(from.y.midpoint(to.y))).length())
 }
 

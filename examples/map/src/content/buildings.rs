@@ -5,7 +5,7 @@ use bytemuck::{Pod, Zeroable};
 use hypso_render::elevation::{Snapshot, Surface, TileState};
 use hypso_render::extrusion::{Buildings, Ground, Stance, join_across_tiles};
 use hypso_render::tilecover::glam::DVec2;
-use hypso_render::tilecover::{HeightRange, Ray, Rect, TileId, View};
+use hypso_render::tilecover::{HeightRange, Ray, Rect, View};
 use hypso_render::{Scene, Want};
 use hypso_style::{BuildingLook, Style, VectorTile};
 
@@ -254,16 +254,13 @@ impl Block {
     ) -> bool {
         let Some((dem, snapshot)) = terrain else {
             let is_due = !matches!(self.ground, Some((_, None)));
-            self.ground = self
-                .ground
-                .take()
-                .filter(|_| !is_due)
-                .or_else(|| Some((self.buildings.ground(|_| Some(0.0), |_| Some(0.0)), None)));
+            if is_due {
+                self.ground = Some((self.buildings.ground(|_| Some(0.0), |_| Some(0.0)), None));
+            }
             return is_due;
         };
         let (tile, coverage, first) = (self.buildings.tile(), snapshot.coverage(), wants.len());
-        let posting_m =
-            TileId::ROOT.width() / tile.width() * tile.width_m() / f64::from(coverage.tile_px);
+        let posting_m = tile.width_m() / tile.width() / f64::from(coverage.tile_px);
         let zooms = [
             (posting_m / Buildings::SMOOTH_POSTING_M).log2().round() as u8,
             coverage.rule(256).zoom_for(tile.z()),
@@ -272,10 +269,8 @@ impl Block {
             .map(|zoom| zoom.max(*coverage.zooms.start()).min(*coverage.zooms.end()));
 
         // Its buildings reach a little into the tiles round it.
-        let probes = (0..16).map(|i| {
-            tile.rect().min
-                + (DVec2::new((i % 4).into(), (i / 4).into()) * 0.4 - 0.1) * tile.width()
-        });
+        let probes =
+            (0..16).map(|i| tile.to_world(DVec2::new((i % 4).into(), (i / 4).into()) * 0.4 - 0.1));
         for (world, zoom) in probes.flat_map(|world| [(world, smooth_zoom), (world, zoom)]) {
             snapshot.true_height_at_zoom_m(world, zoom, |tile, priority| {
                 let is_new = wants[first..].iter().all(|want| want.tile != tile);
@@ -317,8 +312,7 @@ impl Block {
         );
         for &copy in &self.copies {
             for (chunk, &heights) in self.buildings.mesh().chunks.iter().zip(&self.chunk_heights) {
-                let [min, max] =
-                    chunk.bounds.map(|corner| tile.rect().min + corner.as_dvec2() * tile.width());
+                let [min, max] = chunk.bounds.map(|corner| tile.to_world(corner.as_dvec2()));
                 let shift = DVec2::X * f64::from(copy);
                 if finer.iter().all(|other| !other.rect().contains_wrapped(min.midpoint(max)))
                     && view.sees(&Rect { min: min + shift, max: max + shift }, heights)

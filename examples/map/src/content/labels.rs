@@ -75,9 +75,7 @@ impl Labels {
                 if found.pending {
                     // Zooming out, its descendants stand in for it.
                     self.tiles.extend(old.extract_if(.., |other| {
-                        other.copy == copy
-                            && other.tile.id.z() > id.z()
-                            && other.tile.id.ancestor_at(id.z()) == id
+                        other.copy == copy && other.tile.id != id && id.contains(other.tile.id)
                     }));
                 }
                 let Some(tile) = found.tile else { continue };

@@ -50,9 +50,10 @@ impl Symbols {
         let coverage = Coverage { zooms: *coverage.zooms.start()..=last_zoom.max(22), ..coverage };
         let make = move |id: TileId| {
             let tile = origin.build(&recipe, id, id.ancestor_at(last_zoom))?;
-            Ok(tile
-                .map(|tile| (tile.labels.len() * LABEL_BYTES, tile))
-                .map(|(bytes, tile)| (tile, bytes)))
+            Ok(tile.map(|tile| {
+                let bytes = tile.labels.len() * LABEL_BYTES;
+                (tile, bytes)
+            }))
         };
         match old.filter(|old| *old.cache.coverage() == coverage) {
             Some(old) if old.fingerprint == fingerprint => old,

@@ -21,7 +21,7 @@ impl CaptionRenderer {
         let layout = group_layout(device, &[Slot::Image]);
         let recipe = Recipe {
             label: "captions",
-            wgsl: &[PRELUDE_WGSL, include_str!("captions.wgsl")],
+            wgsl: &[PRELUDE_WGSL, include_str!("overlay.wgsl"), include_str!("captions.wgsl")],
             groups: &[prelude, &layout],
             buffers: &[],
             topology: wgpu::PrimitiveTopology::TriangleStrip,

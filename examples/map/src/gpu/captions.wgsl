@@ -12,11 +12,11 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) corner: u3
     let size = vec2f(textureDimensions(picture));
     let texel = vec2f(vec2u(index & 1u, index >> 1u)) * size;
     let pixel = vec2f(vec2u(corner & 1u, corner >> 1u)) * (hypso_view.size_px - size) + texel;
-    return Varying(vec4f((pixel / hypso_view.size_px - 0.5) * vec2f(2.0, -2.0), 1.0, 1.0), texel);
+    return Varying(overlay_clip(pixel), texel);
 }
 
 @fragment
 fn fragment(input: Varying) -> @location(0) vec4f {
     let color = textureLoad(picture, vec2i(input.texel), 0);
-    return hypso_to_target(color / max(color.a, 1e-6)) * color.a;
+    return overlay_color(color);
 }

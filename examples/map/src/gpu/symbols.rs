@@ -51,7 +51,7 @@ impl SymbolRenderer {
             let quad = wgpu::vertex_attr_array![0 => Float32x2, 1 => Float32x4, 2 => Float32x2, 3 => Float32x4, 4 => Uint16x4, 5 => Unorm8x4, 6 => Float32x2, 7 => Sint16x2];
             let recipe = Recipe {
                 label: "symbols",
-                wgsl: &[PRELUDE_WGSL, include_str!("symbols.wgsl")],
+                wgsl: &[PRELUDE_WGSL, include_str!("overlay.wgsl"), include_str!("symbols.wgsl")],
                 groups: &self.layouts.each_ref(),
                 buffers: &[per_instance::<SymbolQuad>(&quad)],
                 topology: wgpu::PrimitiveTopology::TriangleStrip,

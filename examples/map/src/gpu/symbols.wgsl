@@ -32,11 +32,11 @@ fn vertex(
     let size = vec2f(select(textureDimensions(sheet), textureDimensions(glyphs), kind_and_mask.x == 0));
     let rect = vec4f(texels);
     return Varying(
-        vec4f((pixel / hypso_view.size_px - 0.5) * vec2f(2.0, -2.0), 1.0, 1.0),
+        overlay_clip(pixel),
         (rect.xy + within * rect.zw) / size,
         corner_m + within.x * sides_m.xy + within.y * sides_m.zw,
         vec4f(rect.xy + 0.5, rect.xy + rect.zw - 0.5) / size.xyxy,
-        hypso_to_target(color / max(color.a, 1e-6)) * color.a,
+        overlay_color(color),
         edge,
         kind_and_mask,
     );
@@ -53,7 +53,7 @@ fn fragment(input: Varying) -> @location(0) vec4f {
     }
     var color = input.color * smoothstep(input.edge.x - input.edge.y, input.edge.x + input.edge.y, texel.a);
     if input.kind_and_mask.x == 2 {
-        color = hypso_to_target(texel / max(texel.a, 1e-6)) * texel.a * input.color.a;
+        color = overlay_color(texel) * input.color.a;
     }
     if input.kind_and_mask.y >= 0 {
         color *= 1.0 - hypso_covered(input.kind_and_mask.y, hypso_ground(input.east_south).page);

@@ -1,5 +1,5 @@
 use hypso_render::elevation::Snapshot;
-use hypso_render::tilecover::{LonLat, Ray};
+use hypso_render::tilecover::{LonLat, Ray, nearest_copy};
 
 use crate::Map;
 
@@ -42,7 +42,7 @@ impl Map {
         const OWN_GROUND: f64 = 0.005;
         let (surface, view, world) =
             (self.plan().surface(), self.camera().view(), place.to_world());
-        let world = world.with_x(world.x - (world.x - self.camera().focus().x).round());
+        let world = nearest_copy(world, self.camera().focus().truncate());
         let off_picture = || Some(self.terrain()?.true_height_m(world)? * surface.exaggeration());
         let flat = || self.terrain().is_none().then_some(0.0);
         let point = world.extend(

@@ -158,8 +158,10 @@ impl DemReader {
         let Some(tile) = loaded.next().filter(|_| snapshot.true_height_m(world).is_some()) else {
             return Ok(None);
         };
-        let of_tile = self.source.grid(tile)?.map(|grid| tile.width() / f64::from(grid.side()));
-        Ok(self.source.native_posting(world).or(of_tile))
+        if let Some(posting) = self.source.native_posting(world) {
+            return Ok(Some(posting));
+        }
+        Ok(self.source.grid(tile)?.map(|grid| tile.width() / f64::from(grid.side())))
     }
 }
 

@@ -82,7 +82,7 @@ impl Stacked {
         );
         Ok(Some(move |pixel: usize| {
             let uv = (DVec2::new((pixel % SIDE) as f64, (pixel / SIDE) as f64) + 0.5) / SIDE as f64;
-            let at = (tile.rect().min + uv * tile.width()) / step - first - 0.5;
+            let at = tile.to_world(uv) / step - first - 0.5;
             let (corner, share) = (at.y as usize * side + at.x as usize, at.fract().as_vec2());
             let across =
                 |left: usize| nodes_m[left] + (nodes_m[left + 1] - nodes_m[left]) * share.x;

@@ -46,7 +46,7 @@ pub fn lake_center() -> LonLat {
 
 /// The place at a point of the landscape's unit square.
 fn place(uv: Vec2) -> LonLat {
-    LonLat::from_world(HOME.rect().min + uv.as_dvec2() * HOME.width())
+    LonLat::from_world(HOME.to_world(uv.as_dvec2()))
 }
 
 struct SampleDem;

@@ -258,7 +258,9 @@ impl Builder<'_> {
                 .push(template, order, anchor.at, anchor.direction)
                 .and_then(|label| label.parts[0].as_mut());
             if let Some(Room::Path(path)) = text.map(|text| &mut text.shape) {
-                let whole = || line.points.iter().map(|&point| to_world(data_id, point)).collect();
+                let whole = || {
+                    line.points.iter().map(|&point| data_id.to_world(point.as_dvec2())).collect()
+                };
                 (path.points, path.segment) =
                     (points.get_or_insert_with(whole).clone(), anchor.segment);
             }
@@ -274,7 +276,7 @@ impl Builder<'_> {
         direction: Vec2,
     ) -> Option<&mut Label> {
         let Rect { min, max } = self.id.rect();
-        let anchor = Some(to_world(self.data_id, at))
+        let anchor = Some(self.data_id.to_world(at.as_dvec2()))
             .filter(|anchor| anchor.cmpge(min).all() && anchor.cmplt(max).all())?;
         let symbol = Symbol {
             content: template.content.clone(),
@@ -291,8 +293,4 @@ impl Builder<'_> {
         ));
         self.labels.last_mut().map(|(label, _)| label)
     }
-}
-
-fn to_world(tile: TileId, point: Vec2) -> DVec2 {
-    tile.rect().min + point.as_dvec2() * tile.width()
 }

@@ -77,9 +77,7 @@ impl FeatureSet {
                 let mut specimen =
                     self.table.specimen(feature.id.as_ref(), feature.shape, &signature[1..]);
                 if inputs.geometry {
-                    let place = |point: &Vec2| {
-                        LonLat::from_world(tile.rect().min + point.as_dvec2() * tile.width())
-                    };
+                    let place = |point: &Vec2| LonLat::from_world(tile.to_world(point.as_dvec2()));
                     let line = |part: &Part| {
                         part.points.iter().map(place).map(|at| (at.lon_deg, at.lat_deg)).collect()
                     };

@@ -137,7 +137,7 @@ fn from_crater_m(world: DVec2) -> DVec2 {
 fn volcano(tile: TileId) -> Result<Grid, elevation::GridError> {
     let heights_m = (0..64 * 64).map(|i| {
         let uv = (DVec2::new((i % 64).into(), (i / 64).into()) + 0.5) / 64.0;
-        let from_rim_m = from_crater_m(tile.rect().min + uv * tile.width()).length() - 300.0;
+        let from_rim_m = from_crater_m(tile.to_world(uv)).length() - 300.0;
         (2_000.0 * (-from_rim_m.abs() / 2_500.0).exp()) as f32
     });
     Grid::new(64, heights_m.collect())

@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use hypso_elevation::{Coverage, Grid};
 use hypso_tilecover::glam::{DAffine2, DVec2, UVec2};
-use hypso_tilecover::{MAX_ZOOM, Rect, TileId};
+use hypso_tilecover::{MAX_ZOOM, Rect, TileId, nearest_copy};
 
 use super::{DemSource, Native, PATCH};
 use crate::{Error, Location};
@@ -175,11 +175,7 @@ impl Placed {
         let points = (0..17 * 17)
             .filter_map(|i| world(size * DVec2::new((i % 17).into(), (i / 17).into()) / 16.0));
         let points = points.map(|point| {
-            if raster.crs.is_geographic() {
-                point
-            } else {
-                point.with_x(point.x - (point.x - middle.x).round())
-            }
+            if raster.crs.is_geographic() { point } else { nearest_copy(point, middle) }
         });
         let rect = points
             .map(|point| Rect { min: point, max: point })
@@ -196,7 +192,7 @@ impl Placed {
     }
 
     fn pixel(&self, world: DVec2) -> DVec2 {
-        self.pixel_in_copy(world.with_x(world.x - (world.x - self.rect.center().x).round()))
+        self.pixel_in_copy(nearest_copy(world, self.rect.center()))
     }
 
     fn pixel_in_copy(&self, world: DVec2) -> DVec2 {
