@@ -38,7 +38,7 @@ fn place(criterion: &mut Criterion) {
         group.throughput(Throughput::Elements(count as u64));
         for (name, occludes) in [("placement", false), ("placement and occlusion", true)] {
             let mut terrain = Terrain {
-                ground_m: |world| surface.drawn_height_m(world),
+                ground_m: |world, _: &Label| surface.drawn_height_m(world),
                 is_hidden: |ray, _: &Label| occludes && surface.cast_ray(ray, 1.0).is_some(),
             };
             let mut placer = Placer::default();

@@ -1,4 +1,4 @@
-//! Ground heights from DEM tiles: decoding, a shared store, queries, rays and a crack-free mesh.
+//! Ground heights from DEM tiles: decoding, a shared store, queries, rays, shadows and a crack-free mesh.
 //!
 //! Loading tiles is the caller's job. A height is an `Option`, because unknown ground is not sea
 //! level. There are two heights, named apart:
@@ -39,6 +39,7 @@ mod pyramid;
 mod raster;
 mod ray;
 mod sampler;
+mod shadow;
 mod snapshot;
 mod store;
 mod surface;
@@ -52,6 +53,7 @@ pub use footprint::{Borders, Footprint};
 pub use grid::{Grid, GridError, MAX_SIDE_PX};
 pub use hypso_tilecover as tilecover;
 pub use sampler::Sampler;
+pub use shadow::{Casters, Shadows, Sunrays};
 pub use snapshot::{Changes, Snapshot, TileState};
 pub use store::Store;
 pub use surface::{Patch, Surface, SurfaceOptions};

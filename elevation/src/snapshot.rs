@@ -23,6 +23,7 @@ pub(crate) struct Data {
     pub(crate) finest_zoom: u8,
     pub(crate) heights: HeightRange,
     capacity: usize,
+    version: u64,
 }
 
 /// What a store knows of a tile.
@@ -59,6 +60,7 @@ impl Snapshot {
             finest_zoom: grids.keys().map(|tile| tile.z()).max().unwrap_or(0),
             heights: ranges.fold(HeightRange::EMPTY, HeightRange::union),
             capacity: (contents.budget_bytes / Grid::bytes_for(side)).max(1),
+            version: crate::store::next_serial(),
             grids,
         };
         Self { data: Arc::new(data), exaggeration: 1.0 }
@@ -86,6 +88,16 @@ impl Snapshot {
     /// The tiles that are loaded, in no order.
     pub fn tiles(&self) -> impl Iterator<Item = DemTile> {
         self.data.grids.keys().map(|&tile| DemTile::new(tile))
+    }
+
+    /// A number that no other state of any store has. The exaggeration plays no part in it.
+    pub fn version(&self) -> u64 {
+        self.data.version
+    }
+
+    /// The grid of exactly `tile`, and a number that tells that arrival from every other.
+    pub fn grid(&self, tile: DemTile) -> Option<(&Grid, u64)> {
+        self.data.grids.get(&tile.id()).map(|placed| (&placed.grid, placed.serial))
     }
 
     /// What is known of `tile`.

@@ -75,8 +75,7 @@ impl Store {
 
     /// Adds or replaces the grid of `tile`.
     pub fn insert(&self, tile: DemTile, grid: Grid) {
-        static SERIAL: AtomicU64 = AtomicU64::new(1);
-        let (tile, serial) = (tile.id(), SERIAL.fetch_add(1, Ordering::Relaxed));
+        let (tile, serial) = (tile.id(), next_serial());
         let posting_m = (tile.width_m() / f64::from(grid.side())) as f32;
 
         let mut contents = self.0.lock();
@@ -132,4 +131,9 @@ impl Contents {
         self.absent.pop(&tile);
         self.snapshot = None;
     }
+}
+
+pub(crate) fn next_serial() -> u64 {
+    static SERIAL: AtomicU64 = AtomicU64::new(1);
+    SERIAL.fetch_add(1, Ordering::Relaxed)
 }

@@ -100,9 +100,14 @@ impl Buildings {
         &self.mesh
     }
 
-    /// The tag of each part, in the order of [`stances`](Self::stances) and [`Vertex::part`](crate::Vertex::part).
-    pub fn tags(&self) -> impl ExactSizeIterator<Item = u32> {
-        self.parts.iter().map(|part| part.tag)
+    /// The tag of a part. Parts count as in [`stances`](Self::stances) and [`Vertex::part`](crate::Vertex::part).
+    pub fn tag(&self, part: usize) -> Option<u32> {
+        Some(self.parts.get(part)?.tag)
+    }
+
+    /// The middle of a part's box, in the tile.
+    pub fn middle(&self, part: usize) -> Option<Vec2> {
+        self.parts.get(part).map(Part::bounds).map(|[min, max]| min.midpoint(max))
     }
 
     /// About how much memory they hold.

@@ -2,7 +2,8 @@
 //! cuts one. It knows no GPU, and the terrain is two closures.
 //!
 //! A tile's [`Buildings`] hold no heights, so they are made once. New elevation changes only their
-//! [`Ground`], and a new style or exaggeration only their [`Stance`]s.
+//! [`Ground`], and a new style or exaggeration only their [`Stance`]s. For bridges and
+//! tunnels, see [`Spans`].
 //!
 //! ```
 //! use hypso_extrusion::tilecover::TileId;
@@ -23,13 +24,16 @@
 
 mod anchor;
 mod buildings;
+mod chain;
 mod footprint;
 mod mesh;
 mod ray;
+mod span;
 mod stance;
 
 pub use buildings::Buildings;
 pub use footprint::Footprint;
 pub use hypso_tilecover as tilecover;
 pub use mesh::{Chunk, Mesh, Vertex};
+pub use span::{Decks, Piece, SpanKind, Spans};
 pub use stance::{Ground, Stance, join_across_tiles};

@@ -79,7 +79,9 @@ fn what_is_unknown_degenerate_or_absurd_costs_only_itself() {
         Some([0.0, if tag == 4 { f32::NAN } else { 9.0 }])
     });
     assert_eq!(
-        Vec::from_iter(buildings.tags().zip(stances.iter().map(Option::is_some))),
+        Vec::from_iter(
+            (0..).map_while(|part| buildings.tag(part)).zip(stances.iter().map(Option::is_some))
+        ),
         [(0, true), (4, false), (5, false)]
     );
 }

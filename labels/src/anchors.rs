@@ -2,7 +2,6 @@ use hypso_tilecover::Rect;
 use hypso_tilecover::glam::DVec2;
 
 use crate::SceneSet;
-use crate::scene::Probes;
 
 /// The cells along the side of a set's rectangle. A change of ground spoils only those it touches.
 const CELLS: usize = 16;
@@ -38,12 +37,12 @@ impl Anchors {
         &mut self,
         index: usize,
         anchor: DVec2,
-        probes: &mut Probes<'_>,
+        sample: impl FnOnce() -> Option<f32>,
     ) -> Option<f32> {
         let [column, row] = self.cell(anchor);
         let (version, known) = (self.versions[row * CELLS + column], &mut self.heights_m[index]);
         if known.1 != version {
-            *known = ((probes.ground_m)(anchor).unwrap_or(f32::NAN), version);
+            *known = (sample().unwrap_or(f32::NAN), version);
         }
         Some(known.0).filter(|height_m| height_m.is_finite())
     }

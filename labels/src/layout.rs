@@ -40,8 +40,9 @@ impl Spot {
         if level_m > max_depth_m || first + second <= 0.0 {
             return None;
         }
-        let height_m = scene
-            .height_m(&set.labels.labels[index], || anchors.ground_m(index, anchor, probes))?;
+        let height_m = scene.height_m(&set.labels.labels[index], || {
+            anchors.ground_m(index, anchor, || (probes.ground_m)(anchor, &set.labels.labels[index]))
+        })?;
         let world = anchor.extend(height_m);
         let (depth_m, pixel) = (view.depth_m(world), view.project(world)?.as_vec2());
         let half_px = 0.5 * view.pinhole().size_px.as_vec2();
@@ -70,7 +71,7 @@ impl Spot {
             Some(
                 scene
                     .view
-                    .project(at.extend(scene.height_m(label, || (probes.ground_m)(at))?))?
+                    .project(at.extend(scene.height_m(label, || (probes.ground_m)(at, label))?))?
                     .as_vec2(),
             )
         };

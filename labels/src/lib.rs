@@ -15,7 +15,10 @@
 //!
 //! let view = View::new(Pinhole::above(LonLat::default(), 5_000.0, [800.0, 600.0]))?;
 //! let scene = Scene::new(view, 5_000.0, vec![set.into()]);
-//! let mut terrain = Terrain { ground_m: |_world| Some(0.0), is_hidden: |_ray, _label: &Label| false };
+//! let mut terrain = Terrain {
+//!     ground_m: |_world, _: &Label| Some(0.0),
+//!     is_hidden: |_ray, _: &Label| false,
+//! };
 //!
 //! let mut placer = Placer::default();
 //! placer.settle(&scene, &mut terrain);

@@ -90,7 +90,10 @@ impl<T> Placer<T> {
     pub fn update(
         &mut self,
         scene: &Scene<T>,
-        terrain: &mut Terrain<impl FnMut(DVec2) -> Option<f32>, impl FnMut(Ray, &Label) -> bool>,
+        terrain: &mut Terrain<
+            impl FnMut(DVec2, &Label) -> Option<f32>,
+            impl FnMut(Ray, &Label) -> bool,
+        >,
         now: Duration,
         is_moving: bool,
         mut is_over: impl FnMut() -> bool,
@@ -123,7 +126,10 @@ impl<T> Placer<T> {
     pub fn settle(
         &mut self,
         scene: &Scene<T>,
-        terrain: &mut Terrain<impl FnMut(DVec2) -> Option<f32>, impl FnMut(Ray, &Label) -> bool>,
+        terrain: &mut Terrain<
+            impl FnMut(DVec2, &Label) -> Option<f32>,
+            impl FnMut(Ray, &Label) -> bool,
+        >,
     ) {
         let probes = &mut terrain.probes();
         if self.is_busy()

@@ -36,8 +36,8 @@ pub struct SceneSet<T> {
 /// The terrain, as the host knows it.
 #[derive(Clone, Copy, Debug)]
 pub struct Terrain<G, H> {
-    /// The drawn ground's height at a world position, before exaggeration. Nothing is placed where
-    /// it is `None`.
+    /// The height that this label stands on at a world position, before exaggeration: the drawn
+    /// ground's, or a bridge's. Nothing is placed where it is `None`.
     pub ground_m: G,
     /// Whether something that hides this label lies on a ray from the eye, between its parameters 0
     /// and 1. Unknown ground should hide nothing.
@@ -46,11 +46,11 @@ pub struct Terrain<G, H> {
 
 /// Either of a [`Terrain`]'s closures, without its type.
 pub(crate) struct Probes<'a> {
-    pub(crate) ground_m: &'a mut dyn FnMut(DVec2) -> Option<f32>,
+    pub(crate) ground_m: &'a mut dyn FnMut(DVec2, &Label) -> Option<f32>,
     pub(crate) is_hidden: &'a mut dyn FnMut(Ray, &Label) -> bool,
 }
 
-impl<G: FnMut(DVec2) -> Option<f32>, H: FnMut(Ray, &Label) -> bool> Terrain<G, H> {
+impl<G: FnMut(DVec2, &Label) -> Option<f32>, H: FnMut(Ray, &Label) -> bool> Terrain<G, H> {
     pub(crate) fn probes(&mut self) -> Probes<'_> {
         Probes { ground_m: &mut self.ground_m, is_hidden: &mut self.is_hidden }
     }

@@ -36,8 +36,8 @@ fn scene(sets: Vec<Vec<Label>>) -> Scene<()> {
     seen_from(|above| above, sets)
 }
 
-fn level() -> Terrain<impl FnMut(DVec2) -> Option<f32>, impl FnMut(Ray, &Label) -> bool> {
-    Terrain { ground_m: |_| Some(0.0), is_hidden: |_, _: &Label| false }
+fn level() -> Terrain<impl FnMut(DVec2, &Label) -> Option<f32>, impl FnMut(Ray, &Label) -> bool> {
+    Terrain { ground_m: |_, _: &Label| Some(0.0), is_hidden: |_, _: &Label| false }
 }
 
 fn settled(scene: &Scene<()>) -> Placer<()> {
@@ -139,7 +139,7 @@ fn far_labels_cost_no_sample_and_only_changed_ground_is_sampled_again() {
     );
     let (samples, mut placer) = (Cell::new(0), Placer::default());
     let mut terrain = Terrain {
-        ground_m: |_| Some(0.0).inspect(|_| samples.set(samples.get() + 1)),
+        ground_m: |_, _: &Label| Some(0.0).inspect(|_| samples.set(samples.get() + 1)),
         is_hidden: |_, _: &Label| false,
     };
     placer.settle(&scene, &mut terrain);
@@ -157,7 +157,7 @@ fn a_ridge_hides_what_is_behind_it_and_that_takes_no_room() {
         let t = from_the_wall_m(ray.origin.truncate()) / -(ray.direction.y * metres_per_unit(0.5));
         t < 1.0 && ray.at(t).z < 500.0
     };
-    let ground_m = |world: DVec2| {
+    let ground_m = |world: DVec2, _: &Label| {
         Some(if from_the_wall_m(world).abs() < 1.0 { 500.0 } else { 0.0 })
             .filter(|_| world.x > at(0.0, 0.0).x)
     };
@@ -199,7 +199,13 @@ fn a_line_label_follows_the_relief_and_reads_from_left_to_right() {
         let hill_m = |world: DVec2| {
             Some((60.0 - 0.25 * (world.x - 0.5).abs() * metres_per_unit(0.5)) as f32)
         };
-        placer.settle(&scene, &mut Terrain { ground_m: hill_m, is_hidden: |_, _: &Label| false });
+        placer.settle(
+            &scene,
+            &mut Terrain {
+                ground_m: |world, _: &Label| hill_m(world),
+                is_hidden: |_, _: &Label| false,
+            },
+        );
         placer
             .shown()
             .next()

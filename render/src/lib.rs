@@ -39,13 +39,13 @@ mod plan;
 mod scene;
 
 pub use gpu::{
-    DrapePainter, Filtering, Gpu, PAGE_BLEND, PAGE_FORMAT, PRELUDE_WGSL, RendererOptions,
-    TerrainRenderer,
+    DrapePainter, Filtering, Gpu, GrowingBuffer, PAGE_BLEND, PAGE_FORMAT, PRELUDE_WGSL, Recipe,
+    RendererOptions, TerrainRenderer, per_instance, per_vertex,
 };
-pub use plan::{Detail, Frame, FramePlan, FrameStats, Planner, Want};
+pub use plan::{BuildingHit, Detail, Frame, FramePlan, FrameStats, Planner, Want};
 pub use scene::{
-    Color, Contours, Hillshade, HillshadeLight, HillshadeMethod, Layer, Measure, Ramp, Scene, Sky,
-    Tint,
+    Block, BuildingLook, Color, Contours, Extrusion, Hillshade, HillshadeLight, HillshadeMethod,
+    Layer, Light, Measure, Ramp, Scene, ShaderError, Sky, Sun, SurfaceShader, Tint,
 };
 pub use {
     hypso_camera as camera, hypso_drape as drape, hypso_elevation as elevation,

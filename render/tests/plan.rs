@@ -36,7 +36,12 @@ impl Host {
         let layers = vec![Layer::Background(Color::WHITE), Layer::Hillshade(Hillshade::default())];
         Self {
             camera: Camera::new(orbit, Viewport::new(400, 240, 1.0).unwrap()).unwrap(),
-            scene: Scene { terrain: Some(0), layers, sky: Some(Sky::default()), fill_m: None },
+            scene: Scene {
+                terrain: Some(0),
+                layers,
+                sky: Some(Sky::default()),
+                ..Scene::default()
+            },
             store: Store::new(Coverage::world(256, 0..=12)),
             planner: Planner::default(),
             loads: Vec::new(),

@@ -7,23 +7,7 @@ use std::time::Duration;
 use common::*;
 
 use hypso_map::*;
-use serde_json::{Value, json};
-
-fn house([east_m, south_m]: [f64; 2], half_m: f64, height_m: f64) -> Value {
-    let ring = [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0], [-1.0, -1.0]]
-        .map(|[x, y]| at(east_m + x * half_m, south_m + y * half_m));
-    json!({"type": "Feature", "properties": {"height": height_m}, "geometry": {"type": "Polygon", "coordinates": [ring]}})
-}
-
-fn town(features: Vec<Value>, opacity: f64) -> Value {
-    let paint = json!({"fill-extrusion-color": "#804020", "fill-extrusion-height": ["get", "height"], "fill-extrusion-opacity": opacity, "fill-extrusion-vertical-gradient": false});
-    let mut style = style(
-        json!([background("white"), {"id": "houses", "type": "fill-extrusion", "source": "town", "paint": paint}]),
-    );
-    style["sources"]["town"] =
-        json!({"type": "geojson", "data": {"type": "FeatureCollection", "features": features}});
-    style
-}
+use serde_json::json;
 
 #[test]
 fn roofs_and_walls_are_lit_as_in_maplibre_and_only_the_nearest_surface_shows() {
@@ -43,11 +27,7 @@ fn roofs_and_walls_are_lit_as_in_maplibre_and_only_the_nearest_surface_shows() {
             |_| 500.0,
         );
         let picture = bench.settled(orbit(15.5, 50.0));
-        let pixel = |south_m, above_m| {
-            let [lon, lat] = serde_json::from_value(at(0.0, south_m)).unwrap();
-            let [x, y] = bench.map.project(LonLat::new(lon, lat), above_m).unwrap().pixel;
-            picture[(x as u32, y as u32)]
-        };
+        let pixel = |south_m, above_m| picture[bench.pixel([0.0, south_m].into(), above_m)];
         assert_near(pixel(0.0, 60.0), lit(roof, opacity), 2.0);
         assert_near(pixel(40.0, 20.0), lit(south_wall, opacity), 2.0);
     }
@@ -92,7 +72,7 @@ fn a_warm_pan_samples_no_ground_again() {
     let mut bench =
         Bench::new(town(vec![house([0.0, 0.0], 40.0, 50.0)], 1.0), |at| 500.0 + 0.2 * at.x);
     bench.settled(orbit(15.0, 40.0));
-    let samplings = bench.map.building_samplings();
+    let samplings = bench.map.plan().building_samplings();
     for step in 0..10 {
         bench
             .map
@@ -103,5 +83,5 @@ fn a_warm_pan_samples_no_ground_again() {
             .unwrap();
         bench.offscreen.frame(&mut bench.map, Duration::from_millis(16) * step).unwrap();
     }
-    assert!(samplings > 0 && bench.map.building_samplings() == samplings);
+    assert!(samplings > 0 && bench.map.plan().building_samplings() == samplings);
 }

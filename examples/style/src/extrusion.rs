@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use hypso_render::extrusion::{Buildings, Footprint};
 use hypso_render::tilecover::glam::Vec3;
+use hypso_render::{BuildingLook, Light};
 use rustc_hash::FxBuildHasher;
 use serde_json::{Map, Value as Json, json};
 
@@ -12,26 +13,6 @@ use crate::property::Property;
 use crate::tile::features::{Feature, FeatureSet};
 use crate::values::Properties;
 use crate::{Layer, Style, Values, VectorTile};
-
-/// How some buildings look at one zoom.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct BuildingLook {
-    /// Their base and their height.
-    pub heights_m: [f32; 2],
-    /// Their colour, which is opaque.
-    pub color: [u8; 4],
-}
-
-/// A style's `light`.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Light {
-    /// Where it is: east, south and up. Its length counts.
-    pub position: Vec3,
-    /// Its red, green and blue.
-    pub color: Vec3,
-    /// From 0 to 1.
-    pub intensity: f32,
-}
 
 pub(crate) fn light_properties(json: &Map<String, Json>) -> Result<Properties, String> {
     let specs = [
@@ -99,13 +80,12 @@ impl VectorTile {
         let looks = self.classes.iter().map(|class| {
             (class.layer == layer.id).then_some(())?;
             values.context.feature = class.feature.as_deref().cloned().unwrap_or_default();
-            let [red, green, blue, alpha] = values.color("fill-extrusion-color").0;
+            let color = values.color("fill-extrusion-color");
+            let [red, green, blue, _] = color.faded(1.0 / color.alpha().max(1e-6)).to_bytes();
             layer.accepts_at_zoom(&values).then(|| BuildingLook {
                 heights_m: ["fill-extrusion-base", "fill-extrusion-height"]
                     .map(|name| values.number(name)),
-                color: hypso_render::Color([red, green, blue, alpha])
-                    .faded(1.0 / alpha.max(1e-6))
-                    .to_bytes(),
+                color: [red, green, blue],
             })
         });
         looks.collect()

@@ -1,6 +1,7 @@
 use std::hash::BuildHasher;
 use std::sync::Arc;
 
+use hypso_render::extrusion::SpanKind;
 use rustc_hash::FxBuildHasher;
 use serde::Deserialize;
 use serde_json::{Map, Value as Json};
@@ -138,7 +139,7 @@ impl Layer {
         (self.zooms.start.floor()..self.zooms.end).contains(&zoom.into())
     }
 
-    /// Its `hypso:behind-buildings` metadata. Without that, buildings hide only text along lines.
+    /// Its `hypso:behind-buildings` metadata. Without that, buildings hide only labels along lines.
     pub fn hides_behind_buildings(&self) -> Option<bool> {
         self.metadata["hypso:behind-buildings"].as_bool()
     }
@@ -168,6 +169,31 @@ impl Layer {
         self.kind == LayerKind::Line && (self.has_own_altitudes() || live)
     }
 
+    /// Whether its `hypso:spans` metadata names a property that marks bridges and tunnels.
+    pub fn has_spans(&self) -> bool {
+        self.span_key().is_some()
+    }
+
+    fn span_key(&self) -> Option<&str> {
+        self.metadata["hypso:spans"]
+            .as_str()
+            .filter(|_| matches!(self.kind, LayerKind::Line | LayerKind::Fill) && !self.is_live())
+    }
+
+    /// Whether it draws `feature` as a bridge or a tunnel, and not on the ground.
+    pub(crate) fn span_kind(&self, feature: &maplibre_expr::Feature) -> Option<SpanKind> {
+        match feature.properties.get(self.span_key()?)?.as_str()? {
+            "bridge" => Some(SpanKind::Bridge),
+            "tunnel" => Some(SpanKind::Tunnel),
+            _ => None,
+        }
+    }
+
+    /// Whether it is a symbol layer whose labels follow lines.
+    pub fn labels_lines(&self, zoom: f64) -> bool {
+        self.at_zoom(zoom).text("symbol-placement").starts_with("line")
+    }
+
     /// The height between its contours: its `hypso:interval` metadata.
     pub(crate) fn contour_interval_m(&self) -> f64 {
         self.metadata["hypso:interval"].as_f64().unwrap_or(100.0)
@@ -186,11 +212,13 @@ impl Layer {
 
     /// What its filter and its properties read.
     pub(crate) fn inputs(&self) -> Inputs {
-        self.properties
-            .values()
-            .chain(&self.filter)
-            .map(|property| property.inputs.clone())
-            .fold(Inputs::default(), Inputs::union)
+        self.properties.values().chain(&self.filter).map(|property| property.inputs.clone()).fold(
+            Inputs {
+                keys: self.span_key().map(str::to_owned).into_iter().collect(),
+                ..Inputs::default()
+            },
+            Inputs::union,
+        )
     }
 
     /// Whether two features that it draws can look different.

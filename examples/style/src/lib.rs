@@ -35,10 +35,10 @@ mod values;
 
 pub use builtin::TrackLook;
 pub use drape::{
-    Atlas, Heatmap, LiveSegment, PageFrame, Paint, PaintedTile, Palette, Vertex,
+    Atlas, DeckMesh, Heatmap, LiveSegment, PageFrame, Paint, PaintedTile, Palette, Vertex,
     own_altitude_segments,
 };
-pub use extrusion::{BuildingLook, Light};
+
 pub use layer::Layer;
 pub use layer_kind::LayerKind;
 pub use source::{GeoSpec, Source};
@@ -47,5 +47,5 @@ pub use style::{Style, Terrain};
 pub use symbol::{
     FontSpec, Fonts, GlyphAtlas, Looks, Symbol, SymbolQuad, SymbolRecipe, SymbolTile, bundled_font,
 };
-pub use tile::{GeoData, RasterTile, Recipe, VectorTile};
+pub use tile::{GeoData, PickedFeature, RasterTile, Recipe, TileFeatures, VectorTile};
 pub use values::Values;

@@ -77,7 +77,10 @@ impl Layer {
                 })
             }
             LayerKind::Circle | LayerKind::Symbol => render::Layer::HostLive,
-            LayerKind::FillExtrusion => render::Layer::HostSolid,
+            LayerKind::FillExtrusion => render::Layer::Buildings(render::Extrusion {
+                opacity: visibility * values.share("fill-extrusion-opacity"),
+                has_gradient: values.flag("fill-extrusion-vertical-gradient"),
+            }),
             _ if self.is_live() => render::Layer::HostLive,
             _ => render::Layer::HostDraped,
         }

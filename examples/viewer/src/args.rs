@@ -1,6 +1,7 @@
 //! The arguments that commands share.
 
 use anyhow::{Result, ensure};
+use hypso_map::render::SurfaceShader;
 use hypso_map::render::camera::Rig;
 use hypso_map::source::{Dem, Location, Signal, SourceSpec, open_dem};
 use hypso_map::{Camera, Caption, Map, Orbit, Providers, Source, Style, TrackLook, Viewport};
@@ -67,6 +68,18 @@ pub struct MapArgs {
     /// A TrueType or OpenType font, for letters that the style's glyphs do not give
     #[arg(long, value_name = "FILE")]
     font: Option<String>,
+    /// Light the map by the sun at this moment, with shadows, as in 2026-06-21T19:30:00+02:00
+    #[arg(long, value_name = "RFC3339", value_parser = numbers::moment)]
+    time: Option<std::time::SystemTime>,
+    /// A WGSL function that paints the ground
+    #[arg(long, value_name = "FILE")]
+    pub surface: Option<String>,
+    /// Up to 16 numbers for that function
+    #[arg(long, value_name = "A,B,…", requires = "surface", allow_negative_numbers = true, value_parser = numbers::parameters)]
+    surface_parameters: Option<[f32; 16]>,
+    /// Lift the bridges of OpenMapTiles data off the ground, and sink its tunnels
+    #[arg(long)]
+    bridges: bool,
     /// Leave the sources' credits out of pictures. Most licences then need them beside it
     #[arg(long)]
     no_attribution: bool,
@@ -151,8 +164,30 @@ impl MapArgs {
         if let Some(font) = &self.font {
             style.set_font(Location::parse(font)?);
         }
+        if self.bridges {
+            style.add_bridges()?;
+        }
+        if self.time.is_some() {
+            style.add_daylight()?;
+        }
         self.overlays.add_to(&mut style)?;
         Ok(style)
+    }
+
+    /// Gives `map` the surface shader. If that does not compile, it returns why, and the map has none.
+    pub fn set_surface(&self, map: &mut Map) -> Result<Option<String>> {
+        map.surface = None;
+        let Some(path) = &self.surface else { return Ok(None) };
+        let location = Location::parse(path)?;
+        match SurfaceShader::new(&location.read_text()?) {
+            Ok(shader) => {
+                map.surface.insert(shader).parameters = self.surface_parameters.unwrap_or_default()
+            }
+            Err(error) => {
+                return Ok(Some(format!("{location}: {error}; the ground is drawn without it")));
+            }
+        }
+        Ok(None)
     }
 
     /// The credits that go on the map's pictures.
@@ -197,6 +232,8 @@ impl MapArgs {
     }
 
     fn start(&self, map: &mut Map) -> Result<()> {
+        map.daytime = self.time;
+        self.set_surface(map)?.iter().for_each(|fault| eprintln!("warning: {fault}"));
         if let Some((path, track)) =
             self.overlays.track.as_ref().zip(map.geojson(Style::TRACK_SOURCE))
         {

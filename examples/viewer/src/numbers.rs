@@ -68,3 +68,19 @@ pub fn within(low: f64, high: f64) -> impl Fn(&str) -> Result<f64, String> + Clo
             .ok_or(format!("it must be from {low} to {high}"))
     }
 }
+
+/// A date and a time with its offset from UTC.
+pub fn moment(text: &str) -> Result<std::time::SystemTime, String> {
+    let time = chrono::DateTime::parse_from_rfc3339(text.trim()).map_err(|cause| {
+        format!("{cause}; it must be like 2026-06-21T19:30:00+02:00, or end in Z for UTC")
+    })?;
+    let is_known = hypso_map::sun_at(time.into(), LonLat::default()).is_some();
+    is_known.then_some(time.into()).ok_or("the sun is known up to the year 6000".into())
+}
+
+/// Up to 16 numbers. The rest are 0.
+pub fn parameters(text: &str) -> Result<[f32; 16], String> {
+    let numbers =
+        Some(list(text)?).filter(|numbers| numbers.len() <= 16).ok_or("there can be at most 16")?;
+    Ok(std::array::from_fn(|index| numbers.get(index).map_or(0.0, |&number| number as f32)))
+}

@@ -182,6 +182,24 @@ fn maplibres_raster_tests_match() {
 
 #[test]
 #[ignore = "needs HYPSO_TEST_DATA"]
+fn maplibres_extrusions_stand_where_its_test_has_them() {
+    // They alone are a pure grey. MapLibre lets a slope bury them, so ours can be higher.
+    let [ours, expected] = render_test("fill-extrusion-multipolygon").map(|picture| {
+        Vec::from_iter(
+            picture
+                .pixels()
+                .map(|&image::Rgb([red, green, blue])| red == green && green == blue && red < 190),
+        )
+    });
+    let count = |both: fn(bool, bool) -> bool| {
+        ours.iter().zip(&expected).filter(|(a, b)| both(**a, **b)).count() as f64
+    };
+    let shared = count(|a, b| a && b) / count(|a, b| a || b);
+    assert!(shared > 0.6, "{shared}");
+}
+
+#[test]
+#[ignore = "needs HYPSO_TEST_DATA"]
 fn maplibres_shading_test_matches_but_for_its_strength() {
     // The expected picture is lighter than MapLibre 6.23 itself draws this style.
     let [ours, expected] = render_test("terrain-shading").map(|picture| {

@@ -1,4 +1,5 @@
 use hypso_drape::PageBudget;
+use hypso_elevation::Shadows;
 use hypso_tilecover::MAX_CELLS;
 
 use super::pages::Pages;
@@ -6,7 +7,10 @@ use super::texture_array::{Shape, TextureArray};
 use super::{Filtering, Gpu};
 use crate::FramePlan;
 use crate::plan::leaves::LeafInstance;
+use crate::plan::town::SHADOW_PX;
 use crate::plan::uniforms::ViewUniforms;
+
+pub(super) const SHADOW_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth16Unorm;
 
 /// The length of `rows` in `ground.wgsl`: eight layers of eight lights.
 const MAX_ROWS: usize = 208;
@@ -27,6 +31,11 @@ pub(super) struct Bindings {
     node_heights: TextureArray,
     /// For each layer of `node_heights`, the fingerprint of the patch in it.
     uploaded: Vec<u64>,
+    page_shadows: TextureArray,
+    pub(super) shadow_maps: TextureArray,
+    /// The layers of those two. With none, each is a single texel.
+    shadow_layers: [u32; 2],
+    shadow_sampler: wgpu::Sampler,
 }
 
 impl Bindings {
@@ -42,9 +51,15 @@ impl Bindings {
             )
         };
         let mut entries = vec![uniform(0), uniform(1), uniform(2), sampler_entry(3)];
-        entries.extend((4..=10).map(|binding| texture_entry(binding, binding > 5)));
+        entries.extend((4..=11).map(|binding| {
+            texture_entry(binding, wgpu::TextureSampleType::Float { filterable: binding > 5 })
+        }));
+        entries.push(texture_entry(12, wgpu::TextureSampleType::Depth));
+        entries.push(entry(13, wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Comparison)));
+        let [page_shadows, shadow_maps] = [0, 1].map(|index| shadow_texture(device, index, 0));
+        let linear = wgpu::FilterMode::Linear;
         let most_leaves = PageBudget { side_px: 0, slots: PageBudget::MAX_SLOTS }.max_leaves();
-        let nodes = Shape { side_px: MAX_CELLS + 1, layers: most_leaves as u32, mip_levels: 1 };
+        let nodes = Shape { layers: most_leaves as u32, ..Shape::single(MAX_CELLS + 1) };
         Self {
             layout: device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
                 label: Some("hypso prelude"),
@@ -78,7 +93,34 @@ impl Bindings {
                 nodes,
             ),
             uploaded: vec![0; most_leaves],
+            page_shadows,
+            shadow_maps,
+            shadow_layers: [0; 2],
+            shadow_sampler: device.create_sampler(&wgpu::SamplerDescriptor {
+                mag_filter: linear,
+                min_filter: linear,
+                compare: Some(wgpu::CompareFunction::GreaterEqual),
+                ..Default::default()
+            }),
         }
+    }
+
+    /// Makes or frees the shadows' textures as `plan` needs, and says whether it did.
+    pub(super) fn fit_shadows(&mut self, device: &wgpu::Device, plan: &FramePlan) -> bool {
+        let slots = plan
+            .layout
+            .filter(|_| plan.shader.has_terrain_shadows)
+            .map_or(0, |layout| layout.budget.slots as u32);
+        let layers = [slots, if plan.shader.has_building_shadows { 2 } else { 0 }];
+        let old = std::mem::replace(&mut self.shadow_layers, layers);
+        for (index, texture) in [&mut self.page_shadows, &mut self.shadow_maps]
+            .into_iter()
+            .enumerate()
+            .filter(|&(index, _)| old[index] != layers[index])
+        {
+            *texture = shadow_texture(device, index, layers[index]);
+        }
+        old != layers
     }
 
     /// The resources in the order of their bindings in the shaders.
@@ -93,11 +135,15 @@ impl Bindings {
             })
         });
         let drawn = [&pages.colors, &pages.masks[0], &pages.masks[1]].map(|plane| &plane.array);
-        let textures =
-            [&self.node_heights, &pages.heights].into_iter().chain(drawn).chain(&pages.slopes);
+        let textures = [&self.node_heights, &pages.heights]
+            .into_iter()
+            .chain(drawn)
+            .chain(&pages.slopes)
+            .chain([&self.page_shadows, &self.shadow_maps]);
         let resources =
             (buffers.into_iter().chain([wgpu::BindingResource::Sampler(&self.sampler)]))
-                .chain(textures.map(|array| wgpu::BindingResource::TextureView(&array.view)));
+                .chain(textures.map(|array| wgpu::BindingResource::TextureView(&array.view)))
+                .chain([wgpu::BindingResource::Sampler(&self.shadow_sampler)]);
         bind_group(device, &self.layout, resources)
     }
 
@@ -125,6 +171,9 @@ impl Bindings {
             self.bytes.extend_from_slice(part);
         }
         queue.write_buffer(&self.buffer, 0, &self.bytes);
+        for (slot, sunlight) in &plan.shadows.uploads {
+            self.page_shadows.write(queue, *slot, 0, sunlight);
+        }
         for patch in plan.surface.patches() {
             if std::mem::replace(&mut self.uploaded[patch.slot()], patch.fingerprint())
                 != patch.fingerprint()
@@ -133,6 +182,15 @@ impl Bindings {
             }
         }
     }
+}
+
+/// That of the mountains' shadows for index 0, and of the buildings' for 1.
+fn shadow_texture(device: &wgpu::Device, index: usize, layers: u32) -> TextureArray {
+    let (format, side_px) =
+        [(wgpu::TextureFormat::R8Unorm, Shadows::SIDE as u32), (SHADOW_FORMAT, SHADOW_PX)][index];
+    let shape =
+        if layers == 0 { Shape::single(1) } else { Shape { layers, ..Shape::single(side_px) } };
+    TextureArray::new(device, "hypso shadows", format, shape)
 }
 
 fn part_start(index: usize) -> usize {
@@ -155,8 +213,10 @@ pub(super) fn bind_group<'a>(
     })
 }
 
-pub(super) fn texture_entry(binding: u32, filterable: bool) -> wgpu::BindGroupLayoutEntry {
-    let sample_type = wgpu::TextureSampleType::Float { filterable };
+pub(super) fn texture_entry(
+    binding: u32,
+    sample_type: wgpu::TextureSampleType,
+) -> wgpu::BindGroupLayoutEntry {
     let view_dimension = wgpu::TextureViewDimension::D2Array;
     entry(binding, wgpu::BindingType::Texture { sample_type, view_dimension, multisampled: false })
 }

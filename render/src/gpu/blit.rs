@@ -1,6 +1,7 @@
 use wgpu::util::DeviceExt;
 
 use super::bindings::{sampler_entry, texture_entry};
+use super::pipeline::{Recipe, per_instance};
 use super::{PAGE_BLEND, PAGE_FORMAT};
 
 pub(super) const MASK_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::R8Unorm;
@@ -23,48 +24,21 @@ pub(super) struct Blitter {
 
 impl Blitter {
     pub(super) fn new(device: &wgpu::Device) -> Self {
-        let module = device.create_shader_module(wgpu::include_wgsl!("blit.wgsl"));
         let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
             label: Some("hypso blit"),
-            entries: &[texture_entry(0, true), sampler_entry(1)],
+            entries: &[
+                texture_entry(0, wgpu::TextureSampleType::Float { filterable: true }),
+                sampler_entry(1),
+            ],
         });
-        let pipeline_layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-            bind_group_layouts: &[Some(&layout)],
-            ..Default::default()
-        });
-        let pipeline = |entry_point, format, blend| {
-            device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-                label: Some("hypso blit"),
-                layout: Some(&pipeline_layout),
-                vertex: wgpu::VertexState {
-                    module: &module,
-                    entry_point: None,
-                    compilation_options: Default::default(),
-                    buffers: &[Some(wgpu::VertexBufferLayout {
-                        array_stride: size_of::<Place>() as u64,
-                        step_mode: wgpu::VertexStepMode::Instance,
-                        attributes: &wgpu::vertex_attr_array![0 => Float32x4],
-                    })],
-                },
-                primitive: wgpu::PrimitiveState {
-                    topology: wgpu::PrimitiveTopology::TriangleStrip,
-                    ..Default::default()
-                },
-                depth_stencil: None,
-                multisample: Default::default(),
-                fragment: Some(wgpu::FragmentState {
-                    module: &module,
-                    entry_point: Some(entry_point),
-                    compilation_options: Default::default(),
-                    targets: &[Some(wgpu::ColorTargetState {
-                        format,
-                        blend,
-                        write_mask: wgpu::ColorWrites::ALL,
-                    })],
-                }),
-                multiview_mask: None,
-                cache: None,
-            })
+        let place = wgpu::vertex_attr_array![0 => Float32x4];
+        let buffers = [per_instance::<Place>(&place)];
+        let recipe = Recipe::new(device, "hypso blit", &[include_str!("blit.wgsl")], &[&layout])
+            .reading(&buffers)
+            .of_strips();
+        let pipeline = |fragment, format: wgpu::TextureFormat, blend| {
+            let target = Some(wgpu::ColorTargetState { blend, ..format.into() });
+            Recipe { target, ..recipe.clone() }.build_with("vertex", fragment)
         };
         let whole_layers: Vec<_> =
             (0..=u8::MAX).map(|layer| [0.0, 0.0, 1.0, layer.into()]).collect();

@@ -3,7 +3,8 @@
 
 @group(0) @binding(5) var page_heights: texture_2d_array<f32>;
 
-fn contours(uv: vec2f, layer: i32, row: i32) -> vec4f {
+// The rise over a texel to the east and to the south, and then the true height.
+fn page_height(uv: vec2f, layer: i32) -> vec3f {
     // Floats cannot be filtered everywhere. By hand, the rim is extrapolated too, so lines join.
     let side = f32(textureDimensions(page_heights).x);
     let at = uv * side - 0.5;
@@ -18,7 +19,14 @@ fn contours(uv: vec2f, layer: i32, row: i32) -> vec4f {
     let across = mix(heights.xz, heights.yw, within.x);
     let height_m = mix(across.x, across.y, within.y);
     let per_texel = vec2f(mix(heights.y - heights.x, heights.w - heights.z, within.y), across.y - across.x);
-    let metres_per_px = length(vec2f(dot(per_texel, dpdx(at)), dot(per_texel, dpdy(at))));
+    return vec3f(per_texel, select(-1e9, height_m, all(heights > vec4f(-1e8))));
+}
+
+fn contours(uv: vec2f, layer: i32, row: i32) -> vec4f {
+    let ground = page_height(uv, layer);
+    let height_m = ground.z;
+    let at = uv * f32(textureDimensions(page_heights).x);
+    let metres_per_px = length(vec2f(dot(ground.xy, dpdx(at)), dot(ground.xy, dpdy(at))));
 
     let intervals_m = rows[row].xz;
     let widths_px = rows[row].yw;
@@ -28,5 +36,5 @@ fn contours(uv: vec2f, layer: i32, row: i32) -> vec4f {
     let coverage = saturate(0.5 * max(widths_px, vec2f(1.0)) + 0.5 - distances_px) * saturate(widths_px);
     let room = smoothstep(vec2f(2.0), vec2f(5.0), spacings_px / max(widths_px, vec2f(hypso_view.pixel_ratio)));
     let alphas = coverage * room;
-    return select(vec4f(0.0), rows[row + 1] * max(alphas.x, alphas.y), all(heights > vec4f(-1e8)));
+    return select(vec4f(0.0), rows[row + 1] * max(alphas.x, alphas.y), height_m > -1e8);
 }

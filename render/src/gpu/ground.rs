@@ -1,8 +1,9 @@
+use super::pipeline::{Recipe, per_instance};
 use super::{RendererOptions, ground_shader};
 use crate::plan::layout::ShaderLayout;
 use crate::plan::leaves::LeafInstance;
 
-/// The pipelines of the host's pass.
+/// The pipelines of the ground and the sky.
 #[derive(Debug)]
 pub(super) struct GroundPipelines {
     pub(super) layout: ShaderLayout,
@@ -17,46 +18,24 @@ impl GroundPipelines {
         options: &RendererOptions,
         layout: &ShaderLayout,
     ) -> Self {
-        let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
-            label: Some("hypso ground"),
-            source: wgpu::ShaderSource::Wgsl(ground_shader::source(layout, options).into()),
-        });
-        let pipeline_layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-            bind_group_layouts: &[Some(bindings)],
-            ..Default::default()
-        });
-        let leaves = [Some(wgpu::VertexBufferLayout {
-            array_stride: size_of::<LeafInstance>() as u64,
-            step_mode: wgpu::VertexStepMode::Instance,
-            attributes: &wgpu::vertex_attr_array![0 => Sint32x4, 1 => Uint32x4, 2 => Float32x4],
-        })];
-        let pipeline = |name: &str, is_ground: bool| {
-            device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-                label: Some(&format!("hypso {name}")),
-                layout: Some(&pipeline_layout),
-                vertex: wgpu::VertexState {
-                    module: &module,
-                    entry_point: Some(&format!("{name}_vertex")),
-                    compilation_options: Default::default(),
-                    buffers: if is_ground { &leaves } else { &[] },
-                },
-                primitive: wgpu::PrimitiveState {
-                    cull_mode: Some(wgpu::Face::Back),
-                    ..Default::default()
-                },
-                depth_stencil: Some(options.depth_state(is_ground)),
-                multisample: options.multisample_state(),
-                fragment: Some(wgpu::FragmentState {
-                    module: &module,
-                    entry_point: Some(&format!("{name}_fragment")),
-                    compilation_options: Default::default(),
-                    targets: &[Some(options.color_format.into())],
-                }),
-                multiview_mask: None,
-                cache: None,
-            })
+        let leaf = wgpu::vertex_attr_array![0 => Sint32x4, 1 => Uint32x4, 2 => Float32x4];
+        let sky = Recipe {
+            primitive: wgpu::PrimitiveState {
+                cull_mode: Some(wgpu::Face::Back),
+                ..Default::default()
+            },
+            target: Some(options.color_format.into()),
+            ..Recipe::new(
+                device,
+                "hypso ground",
+                &[&ground_shader::source(layout, options)],
+                &[bindings],
+            )
+            .in_pass(options, false)
         };
-        let sky = layout.has_sky.then(|| pipeline("sky", false));
-        Self { layout: layout.clone(), ground: pipeline("ground", true), sky }
+        let ground = Recipe { depth: Some(options.depth_state(true)), ..sky.clone() }
+            .reading(&[per_instance::<LeafInstance>(&leaf)])
+            .build("ground_");
+        Self { layout: layout.clone(), ground, sky: layout.has_sky.then(|| sky.build("sky_")) }
     }
 }

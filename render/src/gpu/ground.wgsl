@@ -1,4 +1,4 @@
-// The ground and the sky. `ground_shader.rs` adds `shade`, `HAS_FOG` and `SRGB_TARGET`.
+// The ground and the sky. `ground_shader.rs` adds `shade`, `finish`, `slope_at` and the constants.
 
 // The numbers of the shaded layers.
 @group(0) @binding(2) var<uniform> rows: array<vec4f, 208>;
@@ -6,6 +6,7 @@
 struct GroundVertex {
     @builtin(position) @invariant clip: vec4f,
     @location(0) page: vec3f,
+    @location(1) local: vec3f,
 }
 
 @vertex
@@ -21,17 +22,49 @@ fn ground_vertex(
     let steps = vec2f(lattice.xy + vec2i(node.xy) * lattice.z);
     // Unknown ground is NaN, and the rasteriser drops a triangle with such a corner.
     let offset = vec3f(steps * hypso_view.lattice_step_m, node.z * hypso_view.exaggeration);
-    return GroundVertex(hypso_clip(hypso_view.lattice_origin + offset), hypso_page(leaf, node.xy));
+    let local = hypso_view.lattice_origin + offset;
+    return GroundVertex(hypso_clip(local), hypso_page(leaf, node.xy), local);
 }
 
 @fragment
 fn ground_fragment(vertex: GroundVertex) -> @location(0) vec4f {
     let layer = i32(round(vertex.page.z));
     var color = select(shade(vertex.page.xy, max(layer, 0)), hypso_view.backdrop, layer < 0);
-    if HAS_FOG {
+    if HAS_SUN || HAS_SURFACE {
+        color = finish(surface_at(vertex, color));
+    } else if HAS_FOG {
         color = hypso_fog(color, 1.0 / vertex.clip.w);
     }
     return to_target(color);
+}
+
+fn surface_at(vertex: GroundVertex, color: vec4f) -> HypsoSurface {
+    let layer = max(i32(round(vertex.page.z)), 0);
+    var ground: HypsoSurface;
+    ground.color = color;
+    // A flat map keeps its true relief.
+    let scale = select(1.0, hypso_view.exaggeration, hypso_view.exaggeration > 0.0);
+    ground.normal = normalize(vec3f(-scale * slope_at(vertex.page.xy, layer), 1.0));
+    ground.local = vertex.local;
+    ground.world = hypso_view.eye_world + vertex.local.xy * hypso_view.units_per_m;
+    ground.distance_m = length(vertex.local);
+    ground.sun = hypso_view.sun.xyz;
+    ground.sunlight = 1.0;
+    ground.time_s = hypso_view.time_s;
+    if HAS_SURFACE {
+        ground.height_m = page_height(vertex.page.xy, layer).z;
+        ground.parameters = hypso_view.parameters;
+    }
+    if HAS_TERRAIN_SHADOWS {
+        ground.sunlight = hypso_past_mountains(vertex.page);
+    }
+    if HAS_BUILDING_SHADOWS {
+        ground.sunlight *= hypso_past_buildings(vertex.local, vec3f(0.0));
+    }
+    if HAS_FOG {
+        ground.fog = hypso_fog_at(1.0 / vertex.clip.w);
+    }
+    return ground;
 }
 
 @vertex
@@ -42,7 +75,18 @@ fn sky_vertex(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
 @fragment
 fn sky_fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     let lowness = 1.0 - saturate(dot(hypso_view.horizon, vec3f(pixel.xy, 1.0)));
-    return to_target(mix(hypso_view.sky_color, hypso_view.horizon_color, lowness * lowness));
+    var color = mix(hypso_view.sky_color, hypso_view.horizon_color, lowness * lowness);
+    if HAS_SUN {
+        let ray = normalize(vec3f(pixel.xy - 0.5 * hypso_view.size_px, hypso_view.focal_px));
+        let angle = distance(ray, hypso_view.sun_in_view.xyz);
+        let disc = saturate((0.0075 - angle) * 400.0) * f32(lowness < 1.0);
+        // The glow ends at the horizon, where the sky must meet the fog.
+        let glow = (0.004 / (0.006 + angle * angle)) * saturate(8.0 * (1.0 - lowness));
+        let own = hypso_view.sun_color.rgb;
+        let light = mix(own / max(own.r, 1e-3), vec3f(1.0), glow * glow + disc);
+        color = mix(color, vec4f(saturate(light), 1.0), saturate(1.3 * glow + disc) * saturate(4.0 * own.r));
+    }
+    return to_target(color);
 }
 
 // The mean of up to eight samples along the pixel's long side.

@@ -9,7 +9,6 @@ use crate::plan::layout::{ShadedLayer, ShaderLayout, Shading};
 /// A software rasteriser runs both sides of every branch, so a general shader would cost the sum
 /// of all the methods.
 pub(super) fn source(layout: &ShaderLayout, options: &RendererOptions) -> String {
-    let srgb_target = options.color_format.has_srgb_suffix();
     let sample = |texture: &str| match options.filtering {
         Filtering::AnisotropicInShader => format!("sample_anisotropic({texture}, uv, layer)"),
         _ => format!("textureSample({texture}, hypso_sampler, uv, layer)"),
@@ -40,18 +39,49 @@ pub(super) fn source(layout: &ShaderLayout, options: &RendererOptions) -> String
             .expect("a string has room");
     }
 
-    let parts = [
+    let slope = if layout.has_true_slopes {
+        format!("unpack_slope({})", sample("slopes_0"))
+    } else {
+        "vec2f(0.0)".into()
+    };
+    let finish = if layout.surface.is_some() {
+        "saturate(surface(ground))"
+    } else {
+        "hypso_finish(ground, ground.color)"
+    };
+    let constants = [
+        ("HAS_FOG", layout.has_sky),
+        ("HAS_SUN", layout.has_sun),
+        ("HAS_SURFACE", layout.surface.is_some()),
+        ("HAS_TERRAIN_SHADOWS", layout.has_terrain_shadows),
+        ("HAS_BUILDING_SHADOWS", layout.has_building_shadows),
+        ("SRGB_TARGET", options.color_format.has_srgb_suffix()),
+    ];
+    [
+        layout.surface.as_deref().unwrap_or_default(),
         PRELUDE_WGSL,
+        include_str!("surface.wgsl"),
         include_str!("ground.wgsl"),
         include_str!("hillshade.wgsl"),
         include_str!("contours.wgsl"),
-    ];
-    format!(
-        "{}\nconst HAS_FOG = {};\nconst SRGB_TARGET = {srgb_target};\n\
-         fn shade(uv: vec2f, layer: i32) -> vec4f {{\n{body}return saturate(color);\n}}\n",
-        parts.concat(),
-        layout.has_sky,
-    )
+        &constants.map(|(name, value)| format!("const {name} = {value};\n")).concat(),
+        &format!("fn shade(uv: vec2f, layer: i32) -> vec4f {{\n{body}return saturate(color);\n}}"),
+        &format!("fn slope_at(uv: vec2f, layer: i32) -> vec2f {{ return {slope}; }}"),
+        &format!("fn finish(ground: HypsoSurface) -> vec4f {{ return {finish}; }}"),
+    ]
+    .join("\n")
+}
+
+/// `surface` and then every name that any ground shader has, to check it against.
+pub(crate) fn with_every_name(surface: &str) -> String {
+    let (color_format, depth_format) = (super::PAGE_FORMAT, wgpu::TextureFormat::Depth32Float);
+    let options = RendererOptions {
+        color_format,
+        depth_format,
+        sample_count: 1,
+        filtering: Filtering::default(),
+    };
+    source(&ShaderLayout { surface: Some(surface.into()), ..ShaderLayout::default() }, &options)
 }
 
 fn color_of(layer: &ShadedLayer, sample: impl Fn(&str) -> String) -> String {

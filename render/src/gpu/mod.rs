@@ -2,17 +2,22 @@
 
 mod bindings;
 mod blit;
+mod buildings;
 mod grid_indices;
 mod ground;
-mod ground_shader;
+pub(crate) mod ground_shader;
+mod growing_buffer;
 mod options;
 mod pages;
 mod painter;
+mod pipeline;
 mod renderer;
 mod texture_array;
 
+pub use growing_buffer::GrowingBuffer;
 pub use options::{Filtering, RendererOptions};
 pub use painter::{DrapePainter, PAGE_BLEND, PAGE_FORMAT};
+pub use pipeline::{Recipe, per_instance, per_vertex};
 pub use renderer::{Gpu, TerrainRenderer};
 
 /// WGSL to put before a shader of your own, which can then stand things on the drawn ground.
@@ -28,5 +33,7 @@ pub use renderer::{Gpu, TerrainRenderer};
 /// | `hypso_pixel(clip: vec4f)` | the pixel, from the top left |
 /// | `hypso_to_target(color: vec4f)` | the colour as the target takes it, sRGB or not |
 /// | `hypso_fog(color: vec4f, depth_m: f32)` | the colour seen through the fog |
+/// | `hypso_sunlight(local: vec3f, page: vec3f)` | how much of the sun reaches a point on or near the ground |
+/// | `hypso_lit(color: vec4f, normal: vec3f, sunlight: f32)` | the colour in the light of the sun and the sky, if there is a sun |
 /// | `hypso_covered(mask: i32, page: vec3f)` | how much the draped layers above a live one hide it |
 pub const PRELUDE_WGSL: &str = include_str!("prelude.wgsl");

@@ -45,7 +45,7 @@ impl Pages {
     ) -> Self {
         let shape = |used: &dyn Fn(&PageLayout) -> bool| match layout.filter(used) {
             Some(layout) => Shape {
-                side_px: layout.budget.side_px,
+                size_px: [layout.budget.side_px; 2],
                 layers: layout.budget.slots as u32,
                 mip_levels: layout.mip_levels(),
             },
@@ -156,8 +156,12 @@ impl DrawnPlane {
         shape: Shape,
     ) -> Self {
         let array = TextureArray::new(device, label, format, shape);
-        let scratch =
-            TextureArray::new(device, "hypso scratch page", format, Shape::single(shape.side_px));
+        let scratch = TextureArray::new(
+            device,
+            "hypso scratch page",
+            format,
+            Shape::single(shape.size_px[0]),
+        );
         Self {
             all_mips: blitter.source(device, &array.view),
             each_mip: (1..shape.mip_levels)

@@ -29,6 +29,24 @@ struct HypsoView {
     // The pixels that a metre spans at a depth of one metre.
     focal_px: f32,
     srgb_target: u32,
+    // The unit vector towards the sun, and 1 if there is one.
+    sun: vec4f,
+    // The same along the picture's right, down and forward.
+    sun_in_view: vec4f,
+    // The sun's own light, and 1 if mountains cast shadows. Then the sky's light.
+    sun_color: vec4f,
+    ambient_color: vec4f,
+    // MapLibre's light on buildings, with its intensity.
+    light_position: vec4f,
+    light_color: vec4f,
+    // To the clip space of the near map of the buildings' shadows.
+    shadow_from_local: mat4x4f,
+    // The far map's is a quarter of that, plus this. Then a near texel's metres, or 0 with no maps.
+    far_shadow: vec4f,
+    eye_world: vec2f,
+    units_per_m: f32,
+    time_s: f32,
+    parameters: array<vec4f, 4>,
 }
 
 struct HypsoLeaf {
@@ -56,6 +74,9 @@ struct HypsoGround {
 @group(0) @binding(6) var hypso_pages: texture_2d_array<f32>;
 @group(0) @binding(7) var hypso_mask_0: texture_2d_array<f32>;
 @group(0) @binding(8) var hypso_mask_1: texture_2d_array<f32>;
+@group(0) @binding(11) var hypso_page_shadows: texture_2d_array<f32>;
+@group(0) @binding(12) var hypso_shadow_maps: texture_depth_2d_array;
+@group(0) @binding(13) var hypso_shadow_sampler: sampler_comparison;
 
 // The clip position of a local one. Depth is reversed, so nearer is greater.
 fn hypso_clip(local: vec3f) -> vec4f {
@@ -77,14 +98,56 @@ fn hypso_to_target(color: vec4f) -> vec4f {
 
 // `color` seen through the fog at a depth, which is a clip position's w.
 fn hypso_fog(color: vec4f, depth_m: f32) -> vec4f {
-    let view = hypso_view;
+    return hypso_through(color, hypso_fog_at(depth_m));
+}
+
+// The fog's colour at a depth, squared, and how much it covers.
+fn hypso_fog_at(depth_m: f32) -> vec4f {
+    let view = &hypso_view;
     let depth = view.fog_depth.x + view.fog_depth.y / depth_m;
     let thickness = saturate((depth - view.fog_ground_blend) / (1.0 - view.fog_ground_blend));
     let towards_horizon = smoothstep(view.fog_horizon_blend, 1.0, depth);
     let fog = mix(view.linear_fog_color, view.linear_horizon_color, towards_horizon);
-    let opacity = thickness * thickness * view.fog_opacity;
-    // Gamma 2 stands in for MapLibre's 2.2: it looks the same, and needs no `pow`.
-    return sqrt(mix(color * color, fog, opacity));
+    return vec4f(fog.rgb, thickness * thickness * view.fog_opacity);
+}
+
+// Gamma 2 stands in for MapLibre's 2.2: it looks the same, and needs no `pow`.
+fn hypso_through(color: vec4f, fog: vec4f) -> vec4f {
+    return sqrt(mix(color * color, vec4f(fog.rgb, 1.0), fog.a));
+}
+
+// `color` in the light of the sun and the sky, on a surface with a unit `normal`.
+fn hypso_lit(color: vec4f, normal: vec3f, sunlight: f32) -> vec4f {
+    let facing = dot(normal, hypso_view.sun.xyz);
+    // The sky is brighter on the sun's side, which keeps the relief in shadow.
+    let ambient = hypso_view.ambient_color.rgb * (0.8 + 0.2 * normal.z + 0.16 * (facing - hypso_view.sun.z));
+    let sum = ambient + hypso_view.sun_color.rgb * (max(facing, 0.0) * sunlight);
+    // Maps are pale, so the brightest light is held back before it bleaches them.
+    let light = min(sum, 0.57 + 0.4 * sum);
+    return vec4f(min(color.rgb * mix(vec3f(1.0), light, hypso_view.sun.w), color.aaa), color.a);
+}
+
+// How much of the sun reaches a local position on or near the ground at `page`, from 0 to 1.
+fn hypso_sunlight(local: vec3f, page: vec3f) -> f32 {
+    return hypso_past_mountains(page) * hypso_past_buildings(local, vec3f(0.0, 0.0, 1.0));
+}
+
+fn hypso_past_mountains(page: vec3f) -> f32 {
+    let layer = i32(round(page.z));
+    let sunlight = textureSampleLevel(hypso_page_shadows, hypso_sampler, page.xy, max(layer, 0), 0.0).r;
+    return select(1.0, sunlight, layer >= 0 && hypso_view.sun_color.w > 0.0);
+}
+
+fn hypso_past_buildings(local: vec3f, normal: vec3f) -> f32 {
+    let near = (hypso_view.shadow_from_local * vec4f(local, 1.0)).xyz;
+    let is_far = max(abs(near.x), abs(near.y)) > 0.99;
+    // A texel of either map is the same step in its own clip space.
+    let lift = (hypso_view.shadow_from_local * vec4f(normal * hypso_view.far_shadow.w, 0.0)).xyz;
+    let clip = select(near, 0.25 * near + hypso_view.far_shadow.xyz, is_far) + lift;
+    let uv = vec2f(0.5, -0.5) * clip.xy + 0.5;
+    let sunlight = textureSampleCompareLevel(hypso_shadow_maps, hypso_shadow_sampler, uv, i32(is_far), clip.z);
+    let has_faded = saturate(10.0 * max(abs(clip.x), abs(clip.y)) - 9.0);
+    return select(1.0, max(sunlight, has_faded), hypso_view.far_shadow.w > 0.0 && clip.z > 0.0);
 }
 
 // How much of the ground is covered by the draped layers in a mask, from 0 to 1. Multiply a live

@@ -1,5 +1,6 @@
 use super::bindings::Bindings;
 use super::blit::Blitter;
+use super::buildings::BuildingRenderer;
 use super::ground::GroundPipelines;
 use super::pages::Pages;
 use super::{DrapePainter, RendererOptions, grid_indices};
@@ -27,6 +28,7 @@ pub struct TerrainRenderer {
     /// `None` until the first plan says which layers to compile for.
     pipelines: Option<GroundPipelines>,
     batches: Vec<Batch>,
+    buildings: BuildingRenderer,
 }
 
 impl TerrainRenderer {
@@ -45,13 +47,14 @@ impl TerrainRenderer {
             grid_indices,
             pipelines: None,
             batches: Vec::new(),
+            buildings: BuildingRenderer::new(device),
         }
     }
 
     /// Uploads what `plan` needs and records its bakes, in which `painter` draws the host's layers.
     ///
     /// Submit `encoder` before the next call. A pipeline is compiled only when the scene's
-    /// hillshade, contour or sky layers change in kind.
+    /// shaded layers, sky, sun or surface shader change in kind.
     pub fn prepare(
         &mut self,
         gpu: Gpu<'_>,
@@ -59,8 +62,11 @@ impl TerrainRenderer {
         plan: &FramePlan,
         painter: &mut impl DrapePainter,
     ) {
-        if self.pages.layout != plan.layout {
+        let has_new_pages = self.pages.layout != plan.layout;
+        if has_new_pages {
             self.pages = Pages::new(gpu.device, &self.blitter, plan.layout);
+        }
+        if self.bindings.fit_shadows(gpu.device, plan) || has_new_pages {
             self.bind_group = self.bindings.group(gpu.device, &self.pages);
         }
         if self.pipelines.as_ref().is_none_or(|pipelines| pipelines.layout != plan.shader) {
@@ -71,6 +77,7 @@ impl TerrainRenderer {
         self.bindings.upload(gpu, plan, self.options.color_format.has_srgb_suffix());
         self.pages.run_jobs(gpu, encoder, &self.blitter, plan, painter);
         self.batches.clone_from(&plan.leaves.batches);
+        self.buildings.prepare(gpu, encoder, plan, &self.bindings, &self.options);
     }
 
     /// Draws the prepared ground, and the sky wherever nothing has been drawn.
@@ -93,6 +100,14 @@ impl TerrainRenderer {
             pass.set_pipeline(sky);
             pass.draw(0..3, 0..1);
         }
+    }
+
+    /// Draws the prepared buildings. Draw the ground, and whatever lies on it, before them.
+    ///
+    /// It changes the pipeline, bind groups 0 and 1, two vertex buffers and the index buffer.
+    pub fn draw_buildings(&self, pass: &mut wgpu::RenderPass<'_>) {
+        pass.set_bind_group(0, &self.bind_group, &[]);
+        self.buildings.draw(pass);
     }
 
     /// The layout of group 0, for a pipeline that uses [`PRELUDE_WGSL`](crate::PRELUDE_WGSL).

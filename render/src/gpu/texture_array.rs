@@ -1,6 +1,6 @@
 use bytemuck::Pod;
 
-/// A square texture with layers, and the view that shaders read it through.
+/// A texture with layers, and the view that shaders read it through.
 #[derive(Clone, Debug)]
 pub(super) struct TextureArray {
     pub(super) texture: wgpu::Texture,
@@ -10,15 +10,15 @@ pub(super) struct TextureArray {
 /// The shape of a [`TextureArray`].
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Shape {
-    pub(super) side_px: u32,
+    pub(super) size_px: [u32; 2],
     pub(super) layers: u32,
     pub(super) mip_levels: u32,
 }
 
 impl Shape {
-    /// One layer with no mipmaps.
+    /// One square layer with no mipmaps.
     pub(super) fn single(side_px: u32) -> Self {
-        Self { side_px, layers: 1, mip_levels: 1 }
+        Self { size_px: [side_px; 2], layers: 1, mip_levels: 1 }
     }
 }
 
@@ -30,21 +30,25 @@ impl TextureArray {
         shape: Shape,
     ) -> Self {
         use wgpu::{TextureFormat as Format, TextureUsages as Usages};
-        let drawn_into = matches!(format, Format::Rgba8Unorm | Format::R8Unorm);
-        let extra =
-            if drawn_into { Usages::RENDER_ATTACHMENT | Usages::COPY_SRC } else { Usages::empty() };
+        let usage = match format {
+            Format::Rgba8Unorm | Format::R8Unorm => {
+                Usages::RENDER_ATTACHMENT | Usages::COPY_SRC | Usages::COPY_DST
+            }
+            Format::Depth16Unorm => Usages::RENDER_ATTACHMENT,
+            _ => Usages::COPY_DST,
+        };
         let texture = device.create_texture(&wgpu::TextureDescriptor {
             label: Some(label),
             size: wgpu::Extent3d {
-                width: shape.side_px,
-                height: shape.side_px,
+                width: shape.size_px[0],
+                height: shape.size_px[1],
                 depth_or_array_layers: shape.layers,
             },
             mip_level_count: shape.mip_levels,
             sample_count: 1,
             dimension: wgpu::TextureDimension::D2,
             format,
-            usage: Usages::TEXTURE_BINDING | Usages::COPY_DST | extra,
+            usage: Usages::TEXTURE_BINDING | usage,
             view_formats: &[],
             // OpenGL would otherwise guess the kind of texture from its number of layers.
             texture_binding_view_dimension: Some(wgpu::TextureViewDimension::D2Array),
@@ -77,13 +81,27 @@ impl TextureArray {
 
     /// Uploads a square of `texels` to the corner of a layer.
     pub(super) fn write<T: Pod>(&self, queue: &wgpu::Queue, layer: u32, mip: u32, texels: &[T]) {
-        let side = texels.len().isqrt() as u32;
-        let bytes_per_row = Some(side * size_of::<T>() as u32);
+        self.write_rows(queue, [layer, mip], texels.len().isqrt(), texels);
+    }
+
+    /// Uploads rows of `width` texels to the corner of a layer.
+    pub(super) fn write_rows<T: Pod>(
+        &self,
+        queue: &wgpu::Queue,
+        [layer, mip]: [u32; 2],
+        width: usize,
+        texels: &[T],
+    ) {
+        let bytes_per_row = Some((width * size_of::<T>()) as u32);
         queue.write_texture(
             self.place(layer, mip),
             bytemuck::cast_slice(texels),
             wgpu::TexelCopyBufferLayout { bytes_per_row, ..Default::default() },
-            wgpu::Extent3d { width: side, height: side, depth_or_array_layers: 1 },
+            wgpu::Extent3d {
+                width: width as u32,
+                height: (texels.len() / width) as u32,
+                depth_or_array_layers: 1,
+            },
         );
     }
 }

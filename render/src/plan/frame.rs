@@ -43,6 +43,14 @@ impl<'a> Frame<'a> {
         self.terrain().map_or(0.0, |(_, snapshot)| snapshot.exaggeration())
     }
 
+    pub(crate) fn has_terrain_shadows(&self) -> bool {
+        self.scene.sun.is_some_and(|sun| sun.has_shadows()) && self.terrain().is_some()
+    }
+
+    pub(crate) fn has_building_shadows(&self) -> bool {
+        self.scene.sun.is_some_and(|sun| sun.has_shadows()) && self.scene.has_buildings()
+    }
+
     /// A flat map has ground everywhere.
     pub(crate) fn fill_m(&self) -> Option<f32> {
         if self.exaggeration() > 0.0 { self.scene.fill_m } else { Some(0.0) }

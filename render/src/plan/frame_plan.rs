@@ -1,11 +1,13 @@
 use hypso_drape::{PageCache, StackCuts};
 use hypso_elevation::Surface;
-use hypso_tilecover::TileId;
+use hypso_tilecover::{Ray, TileId};
 
 use super::Want;
 use super::layout::{PageLayout, ShaderLayout};
 use super::leaves::Leaves;
 use super::page_data::PageData;
+use super::page_shadows::PageShadows;
+use super::town::{BuildingHit, Town};
 use super::uniforms::ViewUniforms;
 use crate::Color;
 
@@ -27,6 +29,8 @@ pub struct FramePlan {
     pub(crate) page_data: Vec<PageData>,
     pub(crate) backdrop: Color,
     pub(crate) cuts: StackCuts,
+    pub(crate) shadows: PageShadows,
+    pub(crate) town: Town,
     pub(crate) wants: Vec<Want>,
     pub(crate) unloaded_leaves: usize,
 }
@@ -42,6 +46,8 @@ pub struct FrameStats {
     pub draws: usize,
     /// The pages baked.
     pub bakes: usize,
+    /// The pages whose mountain shadows were cast, and the maps of building shadows that were drawn.
+    pub shadow_casts: usize,
     /// The leaves in view that have no ground, or no picture on it, and no stand-in.
     pub holes: usize,
 }
@@ -50,8 +56,10 @@ impl Default for FramePlan {
     fn default() -> Self {
         let (surface, leaves, uniforms, shader, shader_rows) = Default::default();
         let (layout, page_data, backdrop, cuts, wants, unloaded_leaves) = Default::default();
-        let pages = PageCache::new(0);
+        let (pages, (shadows, town)) = (PageCache::new(0), Default::default());
         Self {
+            shadows,
+            town,
             surface,
             leaves,
             uniforms,
@@ -97,12 +105,32 @@ impl FramePlan {
 
     /// Whether bakes are left over, so that another frame would look better with no new data.
     pub fn has_backlog(&self) -> bool {
-        !self.pages.last_plan().is_settled()
+        !self.pages.last_plan().is_settled() || self.shadows.has_backlog
     }
 
     /// Whether this is the final picture of its camera: no DEM tile is missing and no bake is left.
     pub fn is_settled(&self) -> bool {
         self.missing().next().is_none() && !self.has_backlog()
+    }
+
+    /// The first building on `ray` up to `max_t`, in the layers whose indices are `wanted`.
+    pub fn cast_ray_at_buildings(
+        &self,
+        ray: Ray,
+        max_t: f64,
+        wanted: impl Fn(usize) -> bool,
+    ) -> Option<BuildingHit<'_>> {
+        self.town.cast_ray(ray, max_t, wanted)
+    }
+
+    /// A number that changes when a building comes, goes or moves.
+    pub fn buildings_version(&self) -> u64 {
+        self.town.version
+    }
+
+    /// How many times the ground under a block of buildings has been sampled, in all frames so far.
+    pub fn building_samplings(&self) -> usize {
+        self.town.samplings
     }
 
     /// Counts what is drawn.
@@ -113,8 +141,12 @@ impl FramePlan {
         let blank_pages = self.pages.last_plan().shown().iter().filter(|page| page.is_none());
         FrameStats {
             leaves: self.leaves.instances.len(),
-            triangles: triangles.sum::<usize>() + sky,
-            draws: batches.len() + sky,
+            triangles: triangles.sum::<usize>()
+                + sky
+                + self.town.draws.iter().map(|draw| draw.indices.len() / 3).sum::<usize>(),
+            draws: batches.len() + sky + self.town.draws.len(),
+            shadow_casts: self.shadows.uploads.len()
+                + self.town.shadow_draws.iter().flatten().count(),
             bakes: self.bakes().count(),
             holes: self.unloaded_leaves + blank_pages.count(),
         }

@@ -1,5 +1,5 @@
 use hypso_drape::PageBudget;
-use hypso_elevation::{Borders, Footprint, Snapshot};
+use hypso_elevation::{Borders, Footprint, Snapshot, Sunrays};
 use hypso_prefetch::loads_neighbours;
 use hypso_tilecover::{
     Cover, DemTile, HeightRange, Lod, Priority, TileId, View, WorldTile, coarsest_descendants,
@@ -59,6 +59,8 @@ pub(crate) struct GroundCover {
     pub(crate) reading: Reading,
     /// The leaves that are loading and have no stand-in.
     pub(crate) holes: usize,
+    /// The light, if the mountains cast shadows.
+    pub(crate) rays: Option<Sunrays>,
 }
 
 impl GroundCover {
@@ -127,6 +129,9 @@ impl GroundCover {
                 Some((dem, snapshot)) => reading.footprint(snapshot, leaf.id, wants.of(dem)),
                 None => Footprint::none(leaf.id),
             });
+            if let Some(((dem, snapshot), rays)) = terrain.zip(self.rays) {
+                snapshot.casters(leaf.id, rays, wants.of(dem));
+            }
             for (dem, snapshot) in
                 frame.shading_dems().filter(|&(dem, _)| Some(dem) != frame.scene.terrain)
             {

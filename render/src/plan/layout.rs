@@ -10,9 +10,11 @@ const MAX_SHADED: usize = 8;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct PageLayout {
     pub(crate) budget: PageBudget,
-    /// The DEMs whose slopes are kept, for hillshades.
+    /// The DEMs whose slopes are kept.
     pub(crate) slope_dems: [Option<usize>; 2],
-    /// The DEM whose heights are kept, for contours.
+    /// Whether the first of those is for the sun or a surface shader, and so has no hillshade's gain.
+    pub(crate) has_true_slopes: bool,
+    /// The DEM whose heights are kept, for contours or a surface shader.
     pub(crate) height_dem: Option<usize>,
     pub(crate) masks: usize,
     /// An opaque page has no use for its alpha, so the first mask is kept there for nothing.
@@ -21,13 +23,17 @@ pub(crate) struct PageLayout {
 
 impl PageLayout {
     pub(crate) fn new(frame: &Frame<'_>) -> Self {
-        let (mut slope_dems, mut height_dem) = ([None; 2], None);
+        let relief_dem = frame.scene.relief_dem();
+        let (mut slope_dems, mut height_dem) =
+            ([relief_dem, None], relief_dem.filter(|_| frame.scene.surface.is_some()));
+        let has_true_slopes = relief_dem.is_some();
         for layer in &frame.scene.layers {
             match layer {
-                Layer::Hillshade(hillshade) => {
+                Layer::Hillshade(hillshade) if frame.scene.sun.is_none() => {
                     let dem = Some(hillshade.dem);
-                    if let Some(plane) =
-                        slope_dems.iter_mut().find(|plane| plane.is_none() || **plane == dem)
+                    if let Some(plane) = slope_dems[has_true_slopes.into()..]
+                        .iter_mut()
+                        .find(|plane| plane.is_none() || **plane == dem)
                     {
                         *plane = dem;
                     }
@@ -46,7 +52,7 @@ impl PageLayout {
         let size_px = frame.camera.viewport().size_px();
         let bytes = frame.detail.page_bytes.unwrap_or(PageBudget::default_bytes(size_px));
         let budget = PageBudget::new(bytes, texel_bytes as u32, size_px);
-        Self { budget, slope_dems, height_dem, masks, mask_in_alpha }
+        Self { budget, slope_dems, has_true_slopes, height_dem, masks, mask_in_alpha }
     }
 
     /// A page is about as dense as the screen, so only grazing ground needs mipmaps, and few.
@@ -65,6 +71,12 @@ pub(crate) struct ShaderLayout {
     pub(crate) layers: Vec<ShadedLayer>,
     pub(crate) mask_in_alpha: bool,
     pub(crate) has_sky: bool,
+    pub(crate) has_sun: bool,
+    pub(crate) has_buildings: bool,
+    pub(crate) has_terrain_shadows: bool,
+    pub(crate) has_building_shadows: bool,
+    pub(crate) has_true_slopes: bool,
+    pub(crate) surface: Option<std::sync::Arc<str>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -94,6 +106,11 @@ impl ShaderLayout {
         let (scene, camera) = (frame.scene, frame.camera);
         let (cuts, backdrop_layers): (StackCuts, _) = (scene.cuts(), scene.backdrop().1);
         (self.mask_in_alpha, self.has_sky) = (pages.mask_in_alpha, scene.sky.is_some());
+        (self.has_sun, self.has_buildings) = (scene.sun.is_some(), scene.has_buildings());
+        (self.has_terrain_shadows, self.has_building_shadows) =
+            (frame.has_terrain_shadows(), frame.has_building_shadows());
+        self.has_true_slopes = pages.has_true_slopes;
+        self.surface = scene.surface.as_ref().map(|shader| shader.source.clone());
         self.layers.clear();
         rows.clear();
         let mut on_backdrop = true;
@@ -102,8 +119,10 @@ impl ShaderLayout {
             let first_row = rows.len();
             let shading = match layer {
                 _ if self.layers.len() == MAX_SHADED => break,
-                Layer::Hillshade(hillshade) if !hillshade.lights.is_empty() => {
-                    let plane = pages.slope_dems.iter().position(|&dem| dem == Some(hillshade.dem));
+                Layer::Hillshade(hillshade) if !hillshade.lights.is_empty() && !self.has_sun => {
+                    let mut planes = usize::from(pages.has_true_slopes)..2;
+                    let plane =
+                        planes.find(|&plane| pages.slope_dems[plane] == Some(hillshade.dem));
                     let Some(plane) = plane else { continue };
                     hillshade.write_rows(camera.orbit().bearing_deg.to_radians() as f32, rows);
                     Shading::Hillshade {

@@ -6,12 +6,15 @@ mod ground_cover;
 pub(crate) mod layout;
 pub(crate) mod leaves;
 pub(crate) mod page_data;
+mod page_shadows;
 mod planner;
 mod ruled_ground;
+pub(crate) mod town;
 pub(crate) mod uniforms;
 mod wants;
 
 pub use frame::{Detail, Frame};
 pub use frame_plan::{FramePlan, FrameStats};
 pub use planner::Planner;
+pub use town::BuildingHit;
 pub use wants::Want;

@@ -85,11 +85,16 @@ impl<'a> PageMaker<'a> {
         let fingerprint = self.data_fingerprint(tile).0;
         if std::mem::replace(held, fingerprint) != fingerprint {
             let texels = side.pow(2) as usize;
-            data.slopes = self.layout.slope_dems.map(|dem| match dem.map(window) {
+            data.slopes = [0, 1].map(|plane| match self.layout.slope_dems[plane].map(window) {
                 None => Vec::new(),
                 Some(None) => self.with_mips(vec![0x8080; texels]),
                 Some(Some((window, zoom))) => {
-                    self.with_mips(pack_slopes(window.slopes(side), Hillshade::gain(*zoom)))
+                    let gain = if plane == 0 && self.layout.has_true_slopes {
+                        1.0
+                    } else {
+                        Hillshade::gain(*zoom)
+                    };
+                    self.with_mips(pack_slopes(window.slopes(side), gain))
                 }
             });
             if let Some(dem) = self.layout.height_dem {

@@ -10,7 +10,7 @@ use super::ruled_ground::RuledGround;
 use super::uniforms::ViewUniforms;
 use super::wants::Wants;
 use super::{Frame, FramePlan};
-use crate::Scene;
+use crate::{Block, Scene};
 
 /// Plans frames: camera, then cover, then surface, then pages.
 ///
@@ -28,6 +28,7 @@ pub struct Planner {
     page_tiles: Vec<TileId>,
     /// For each page slot, the fingerprint of the DEM data in it.
     held_data: Vec<u64>,
+    is_survey: bool,
 }
 
 impl Planner {
@@ -68,6 +69,7 @@ impl Planner {
         mut host_content: impl FnMut(TileId) -> Content,
     ) -> &FramePlan {
         let (view, layout) = self.plan_ground(&frame);
+        self.is_survey = false;
         let plan = &mut self.plan;
         let maker = PageMaker::new(&frame, layout, self.cover.reading);
         self.page_tiles.clear();
@@ -84,6 +86,7 @@ impl Planner {
             pages.jobs().iter().map(|job| maker.data(job, &mut self.held_data[job.page.slot])),
         );
 
+        plan.shadows.update(&frame, pages);
         plan.leaves.update(&plan.surface, pages.shown(), &view);
         plan.shader.update(&frame, &layout, &mut plan.shader_rows);
         plan.uniforms = ViewUniforms::new(&frame, &view, &plan.leaves, &layout);
@@ -95,7 +98,26 @@ impl Planner {
     /// need not be prepared. Use it to load a view before drawing it, or to pick with no GPU.
     pub fn survey(&mut self, frame: Frame<'_>) -> &FramePlan {
         self.plan_ground(&frame);
+        self.is_survey = true;
         &self.plan
+    }
+
+    /// Adds buildings to the plan or survey of `frame` that has just been made. Without this call a
+    /// frame has none. The plan's [`surface`](FramePlan::surface) tells the host which tiles are in view.
+    ///
+    /// Nothing stands until its ground has loaded, and the plan wants that. Where tiles overlap, the finer shows.
+    pub fn stand_buildings(&mut self, frame: Frame<'_>, blocks: &[Block]) -> &FramePlan {
+        let (plan, view) = (&mut self.plan, frame.camera.view());
+        plan.town.stand(&frame, blocks, &plan.shadows, &mut self.wants);
+        if !blocks.is_empty() {
+            self.wants.list(frame.dems, &mut plan.wants);
+        }
+        if !self.is_survey {
+            plan.town.cull(&frame, &view);
+            (plan.uniforms.shadow_from_local, plan.uniforms.far_shadow) =
+                plan.town.shadow_maps.uniforms(&view);
+        }
+        plan
     }
 
     fn plan_ground(&mut self, frame: &Frame<'_>) -> (View, PageLayout) {
@@ -103,6 +125,13 @@ impl Planner {
         if plan.layout.replace(layout) != Some(layout) {
             plan.pages = PageCache::new(layout.budget.slots);
             self.held_data = vec![0; layout.budget.slots];
+            plan.shadows.clear();
+        }
+        plan.town.clear_draws();
+        plan.shadows.follow(frame);
+        self.cover.rays = plan.shadows.rays();
+        if self.cover.rays.is_none() {
+            plan.shadows.clear();
         }
 
         self.cover.update(frame, &view, layout.budget, &self.camera_wants, &mut self.wants);

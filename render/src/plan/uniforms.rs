@@ -31,6 +31,19 @@ pub(crate) struct ViewUniforms {
     focal_px: f32,
     /// The renderer sets this.
     pub(crate) srgb_target: u32,
+    sun: [f32; 4],
+    sun_in_view: [f32; 4],
+    sun_color: [f32; 4],
+    ambient_color: [f32; 4],
+    light_position: [f32; 4],
+    light_color: [f32; 4],
+    /// The planner sets these two once the buildings stand.
+    pub(crate) shadow_from_local: [[f32; 4]; 4],
+    pub(crate) far_shadow: [f32; 4],
+    eye_world: [f32; 2],
+    units_per_m: f32,
+    time_s: f32,
+    parameters: [f32; 16],
 }
 
 impl ViewUniforms {
@@ -42,6 +55,12 @@ impl ViewUniforms {
     ) -> Self {
         let (camera, pinhole, sky) =
             (frame.camera, view.pinhole(), frame.scene.sky.unwrap_or_default());
+        let (sun, light, surface) =
+            (frame.scene.sun, frame.scene.light, frame.scene.surface.as_ref());
+        let sky = sun.map_or(sky, |sun| sun.light_sky(sky));
+        let (towards_sun, [sun_color, ambient_color]) =
+            sun.map(|sun| (sun.direction(), sun.lights())).unwrap_or_default();
+        let [right, up, forward] = view.axes().map(|axis| axis.dot(towards_sun) as f32);
         let linear = |color: Color| color.0.map(|channel| channel * channel);
 
         // The height over the horizon as a share of the blend's, as a plane over the pixels.
@@ -76,6 +95,18 @@ impl ViewUniforms {
             pixel_ratio: camera.viewport().pixel_ratio() as f32,
             focal_px: view.focal_px() as f32,
             srgb_target: 0,
+            sun: towards_sun.as_vec3().extend(sun.is_some().into()).into(),
+            sun_in_view: [right, -up, forward, 0.0],
+            sun_color: sun_color.extend(frame.has_terrain_shadows().into()).into(),
+            ambient_color: ambient_color.extend(1.0).into(),
+            light_position: light.position.extend(light.intensity).into(),
+            light_color: light.color.extend(1.0).into(),
+            shadow_from_local: Default::default(),
+            far_shadow: [0.0; 4],
+            eye_world: view.eye().truncate().as_vec2().into(),
+            units_per_m: pinhole.metres_per_unit.recip() as f32,
+            time_s: surface.map_or(0.0, |shader| shader.time_s),
+            parameters: surface.map_or([0.0; 16], |shader| shader.parameters),
         }
     }
 }

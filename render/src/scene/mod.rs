@@ -1,17 +1,23 @@
 //! What to draw, as plain data.
 
+mod buildings;
 mod color;
 mod contours;
 mod hillshade;
 mod sky;
+mod sun;
+mod surface_shader;
 mod tint;
 
 use hypso_drape::{LayerKind, StackCuts};
 
+pub use buildings::{Block, BuildingLook, Extrusion, Light};
 pub use color::Color;
 pub use contours::Contours;
 pub use hillshade::{Hillshade, HillshadeLight, HillshadeMethod};
 pub use sky::Sky;
+pub use sun::Sun;
+pub use surface_shader::{ShaderError, SurfaceShader};
 pub use tint::{Measure, Ramp, Tint};
 
 /// The look of the ground and the sky.
@@ -29,6 +35,12 @@ pub struct Scene {
     pub layers: Vec<Layer>,
     /// With `None`, nothing is drawn behind the ground, and there is no fog.
     pub sky: Option<Sky>,
+    /// With `None`, the ground is unlit and nothing casts a shadow.
+    pub sun: Option<Sun>,
+    /// The light on buildings when there is no sun.
+    pub light: Light,
+    /// The application's own way to paint the ground.
+    pub surface: Option<SurfaceShader>,
 }
 
 /// One layer of a [`Scene`].
@@ -49,8 +61,8 @@ pub enum Layer {
     HostDraped,
     /// Something that the host draws after the ground, under the mask that [`Scene::cuts`] gives it.
     HostLive,
-    /// Something that stands on the ground, over all that is draped, such as buildings.
-    HostSolid,
+    /// Buildings, over all that is draped.
+    Buildings(Extrusion),
 }
 
 impl Layer {
@@ -58,7 +70,7 @@ impl Layer {
         match self {
             Self::Background(_) | Self::Tint(_) | Self::HostDraped => LayerKind::Draped,
             Self::Hillshade(_) | Self::Contours(_) | Self::HostLive => LayerKind::Live,
-            Self::HostSolid => LayerKind::Solid,
+            Self::Buildings(_) => LayerKind::Solid,
         }
     }
 
@@ -88,6 +100,16 @@ impl Scene {
     }
 
     pub(crate) fn shades_with(&self, dem: usize) -> bool {
-        self.layers.iter().any(|layer| layer.dem() == Some(dem))
+        self.layers.iter().any(|layer| layer.dem() == Some(dem)) || self.relief_dem() == Some(dem)
+    }
+
+    /// The DEM whose true slopes the sun or the surface shader reads.
+    pub(crate) fn relief_dem(&self) -> Option<usize> {
+        let of_layers = || self.layers.iter().find_map(Layer::dem);
+        self.terrain.or_else(of_layers).filter(|_| self.sun.is_some() || self.surface.is_some())
+    }
+
+    pub(crate) fn has_buildings(&self) -> bool {
+        self.layers.iter().any(|layer| matches!(layer, Layer::Buildings(_)))
     }
 }

@@ -3,7 +3,8 @@ use std::sync::Arc;
 
 use hypso_render::camera::Camera;
 use hypso_render::drape::Content;
-use hypso_render::tilecover::TileId;
+use hypso_render::elevation::Surface;
+use hypso_render::tilecover::{TileId, WorldTile};
 use hypso_source::Found;
 use hypso_style::{Heatmap, LayerKind, PageFrame, PaintedTile, RasterTile, Style, VectorTile};
 use rustc_hash::{FxHashMap, FxHasher};
@@ -27,9 +28,10 @@ pub(crate) struct Finder<'a> {
     pub(crate) live_layers: &'a [Shown],
     pub(crate) extruded_layers: &'a [Shown],
     pub(crate) revision: u64,
-    pub(super) rule: TileRule,
+    rule: TileRule,
     /// The last page that was asked about, and its vector tile.
     last: Option<(TileId, TileId)>,
+    in_view: Option<Arc<[WorldTile]>>,
     pub(crate) side_px: u32,
 }
 
@@ -62,6 +64,7 @@ impl<'a> Finder<'a> {
                 revision: *revision,
                 rule,
                 last: None,
+                in_view: None,
                 side_px,
             },
             scene,
@@ -150,6 +153,21 @@ impl<'a> Finder<'a> {
             };
             share.into_iter().for_each(|share| visit(layer, shown, share, self.palette.zoom()));
         }
+    }
+
+    /// The vector tiles that the leaves of `surface` are painted from, each once.
+    pub(crate) fn vector_tiles(&mut self, surface: &Surface) -> Arc<[WorldTile]> {
+        let find = || {
+            let mut tiles = Vec::from_iter(
+                surface
+                    .patches()
+                    .map(|patch| patch.tile().with_id(self.rule.vector_tile(patch.tile().id))),
+            );
+            tiles.sort_unstable();
+            tiles.dedup();
+            tiles.into()
+        };
+        self.in_view.get_or_insert_with(find).clone()
     }
 
     pub(crate) fn frame(&self, id: TileId) -> PageFrame {

@@ -141,6 +141,14 @@ impl Sources {
         self.named.get(name).map(|&(_, index)| index)
     }
 
+    /// The index of the vector or GeoJSON source of this name.
+    pub(crate) fn shapes_index(&self, name: &str) -> Option<usize> {
+        self.named
+            .get(name)
+            .filter(|(source, _)| matches!(source, Source::GeoJson(_) | Source::Vector(_)))
+            .map(|&(_, index)| index)
+    }
+
     /// The index of the GeoJSON source of this name.
     pub(crate) fn geojson_index(&self, name: &str) -> Option<usize> {
         self.named

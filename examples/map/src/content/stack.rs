@@ -54,9 +54,9 @@ impl Stack {
                     layer.to_scene(paint_zoom, layer.shows_at(zoom), source(&layer.source))
                 })
                 .collect();
-            let shown = |role: Layer| {
+            let shown = |has_role: fn(&Layer) -> bool| {
                 let indices = (0..layers.len()).filter(|&index| {
-                    self.scene.layers[index] == role
+                    has_role(&self.scene.layers[index])
                         && layers[index].shows_at(zoom)
                         && layers[index].kind != LayerKind::Symbol
                 });
@@ -68,15 +68,20 @@ impl Stack {
                     })
                     .collect()
             };
-            (self.draped, self.live) = (shown(Layer::HostDraped), shown(Layer::HostLive));
-            self.extruded = shown(Layer::HostSolid);
+            (self.draped, self.live) = (
+                shown(|layer| *layer == Layer::HostDraped),
+                shown(|layer| *layer == Layer::HostLive),
+            );
+            self.extruded = shown(|layer| matches!(layer, Layer::Buildings(_)));
             self.shows = Some(shows.collect());
         }
 
-        // What the ground shader draws follows the zoom exactly.
+        // What is not baked follows the zoom exactly.
         for (layer, drawn) in layers.iter().zip(&mut self.scene.layers) {
-            if matches!(layer.kind, LayerKind::Hillshade | LayerKind::HypsoContours)
-                && layer.varies_with_zoom()
+            if matches!(
+                layer.kind,
+                LayerKind::Hillshade | LayerKind::HypsoContours | LayerKind::FillExtrusion
+            ) && layer.varies_with_zoom()
             {
                 *drawn = layer.to_scene(zoom, layer.shows_at(zoom), source(&layer.source));
             }

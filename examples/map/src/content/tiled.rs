@@ -3,7 +3,7 @@ use std::sync::Arc;
 use hypso_render::elevation::Coverage;
 use hypso_render::tilecover::TileId;
 use hypso_source::{Error, Signal, TileCache, TileSet};
-use hypso_style::{GeoData, RasterTile, Recipe, VectorTile};
+use hypso_style::{GeoData, RasterTile, Recipe, TileFeatures, VectorTile};
 
 /// The memory for one source's tiles, beyond those in view.
 const BUDGET_BYTES: usize = 96 << 20;
@@ -23,6 +23,22 @@ pub(crate) enum Origin {
 }
 
 impl Origin {
+    /// All the features of the tile `id`, or of its nearest ancestor that exists.
+    pub(crate) fn features(&self, id: TileId) -> Result<Option<TileFeatures>, Error> {
+        let tiles = match self {
+            Self::GeoJson(data) => return Ok(Some(TileFeatures::of_geojson(id, data))),
+            Self::Tiles(tiles) => tiles,
+        };
+        for id in id.lineage() {
+            if let Some(bytes) = tiles.read(id)? {
+                return TileFeatures::of_mvt(id, &bytes)
+                    .map(Some)
+                    .map_err(|cause| Error::new(tiles.name_of(id), cause));
+            }
+        }
+        Ok(None)
+    }
+
     /// Where it has tiles, and whether they come over a network.
     pub(super) fn reach(&self) -> (Coverage, bool) {
         match self {

@@ -1,6 +1,6 @@
-use hypso_render::{Gpu, PRELUDE_WGSL, RendererOptions};
+use hypso_render::{Gpu, PRELUDE_WGSL, Recipe, RendererOptions};
 
-use super::pipeline::{Recipe, Slot, Target, group, group_layout};
+use super::groups::{Slot, group, group_layout};
 use super::resources::{image, write_rows};
 use crate::Caption;
 
@@ -19,15 +19,11 @@ impl CaptionRenderer {
         options: &RendererOptions,
     ) -> Self {
         let layout = group_layout(device, &[Slot::Image]);
-        let recipe = Recipe {
-            label: "captions",
-            wgsl: &[PRELUDE_WGSL, include_str!("overlay.wgsl"), include_str!("captions.wgsl")],
-            groups: &[prelude, &layout],
-            buffers: &[],
-            topology: wgpu::PrimitiveTopology::TriangleStrip,
-            target: Target::Screen(options),
-        };
-        Self { pipeline: recipe.build(device), layout, captions: Vec::new() }
+        let wgsl = [PRELUDE_WGSL, include_str!("overlay.wgsl"), include_str!("captions.wgsl")];
+        let recipe = Recipe::new(device, "captions", &wgsl, &[prelude, &layout])
+            .of_strips()
+            .in_pass(options, false);
+        Self { pipeline: recipe.build(""), layout, captions: Vec::new() }
     }
 
     /// Those that it has already are not drawn again.

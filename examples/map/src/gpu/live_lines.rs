@@ -1,9 +1,8 @@
 use hypso_render::camera::Camera;
-use hypso_render::{Gpu, PRELUDE_WGSL, RendererOptions};
+use hypso_render::{Gpu, GrowingBuffer, PRELUDE_WGSL, Recipe, RendererOptions, per_instance};
 use hypso_style::LiveSegment;
 
-use super::pipeline::{Recipe, Slot, Target, group, group_layout, per_instance};
-use super::resources::GrowingBuffer;
+use super::groups::{Slot, group, group_layout};
 use crate::content::live_lines::LiveLines;
 
 /// Draws the lines that stay live, all in one draw.
@@ -25,22 +24,24 @@ impl LiveLineRenderer {
     ) -> Self {
         let (layout, origin) = (
             group_layout(device, &[Slot::Uniform]),
-            GrowingBuffer::new(device, wgpu::BufferUsages::UNIFORM, 16),
+            GrowingBuffer::new(device, wgpu::BufferUsages::UNIFORM),
         );
         let segment = wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32, 3 => Unorm8x4, 4 => Sint16x2, 5 => Unorm8x4, 6 => Float32x4];
-        let recipe = Recipe {
-            label: "live lines",
-            wgsl: &[PRELUDE_WGSL, include_str!("live_lines.wgsl")],
-            groups: &[prelude, &layout],
-            buffers: &[per_instance::<LiveSegment>(&segment)],
-            topology: wgpu::PrimitiveTopology::TriangleStrip,
-            target: Target::Screen(options),
-        };
+        let buffers = [per_instance::<LiveSegment>(&segment)];
+        let recipe = Recipe::new(
+            device,
+            "live lines",
+            &[PRELUDE_WGSL, include_str!("live_lines.wgsl")],
+            &[prelude, &layout],
+        )
+        .reading(&buffers)
+        .of_strips()
+        .in_pass(options, false);
         Self {
-            pipeline: recipe.build(device),
-            origin_group: group(device, &layout, [origin.0.as_entire_binding()]),
+            pipeline: recipe.build(""),
+            origin_group: group(device, &layout, [origin.slice().buffer().as_entire_binding()]),
             origin,
-            segments: GrowingBuffer::new(device, wgpu::BufferUsages::VERTEX, 4),
+            segments: GrowingBuffer::new(device, wgpu::BufferUsages::VERTEX),
             count: 0,
             fingerprint: 0,
         }
@@ -67,7 +68,7 @@ impl LiveLineRenderer {
         if self.count > 0 {
             pass.set_pipeline(&self.pipeline);
             pass.set_bind_group(1, &self.origin_group, &[]);
-            pass.set_vertex_buffer(0, self.segments.0.slice(..));
+            pass.set_vertex_buffer(0, self.segments.slice());
             pass.draw(0..4, 0..self.count);
         }
     }

@@ -1,10 +1,12 @@
 //! The engine's own drawing, as a guest of `hypso-render`.
 
-mod buildings;
 mod captions;
+mod decks;
+mod groups;
 mod live_lines;
+mod paint_tables;
 mod painter;
-mod pipeline;
+
 mod renderer;
 mod resources;
 mod symbols;

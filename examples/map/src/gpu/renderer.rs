@@ -1,7 +1,7 @@
 use hypso_render::{Gpu, RendererOptions, TerrainRenderer};
 
-use super::buildings::BuildingRenderer;
 use super::captions::CaptionRenderer;
+use super::decks::DeckRenderer;
 use super::live_lines::LiveLineRenderer;
 use super::painter::Painter;
 use super::symbols::SymbolRenderer;
@@ -15,7 +15,9 @@ pub struct MapRenderer {
     terrain: TerrainRenderer,
     painter: Painter,
     live_lines: LiveLineRenderer,
-    buildings: BuildingRenderer,
+    /// `None` until a style has bridges.
+    decks: Option<DeckRenderer>,
+    options: RendererOptions,
     symbols: SymbolRenderer,
     captions: CaptionRenderer,
 }
@@ -27,8 +29,16 @@ impl MapRenderer {
         let live_lines = LiveLineRenderer::new(device, terrain.bind_group_layout(), &options);
         let captions = CaptionRenderer::new(device, terrain.bind_group_layout(), &options);
         let symbols = SymbolRenderer::new(device, terrain.bind_group_layout(), &options);
-        let buildings = BuildingRenderer::new(device, terrain.bind_group_layout(), &options);
-        Self { terrain, painter: Painter::new(device), live_lines, buildings, symbols, captions }
+
+        Self {
+            terrain,
+            painter: Painter::new(device),
+            live_lines,
+            decks: None,
+            options,
+            symbols,
+            captions,
+        }
     }
 
     /// Sets the texts that are drawn over the map from now on.
@@ -44,7 +54,14 @@ impl MapRenderer {
         };
         self.terrain.prepare(gpu, encoder, map.plan(), &mut paint);
         self.live_lines.prepare(gpu, &map.live_lines, map.camera());
-        self.buildings.prepare(gpu, map);
+        if self.decks.is_none() && map.style().layers().iter().any(hypso_style::Layer::has_spans) {
+            self.decks = Some(DeckRenderer::new(
+                gpu.device,
+                self.terrain.bind_group_layout(),
+                &self.options,
+            ));
+        }
+        self.decks.iter_mut().for_each(|decks| decks.prepare(gpu, map));
         self.symbols.clear();
         if map.has_symbols() {
             self.symbols.prepare(gpu, &map.labels.quads, &map.fonts, &map.sprite);
@@ -55,7 +72,8 @@ impl MapRenderer {
     pub fn draw(&self, pass: &mut wgpu::RenderPass<'_>) {
         self.terrain.draw(pass);
         self.live_lines.draw(pass);
-        self.buildings.draw(pass);
+        self.terrain.draw_buildings(pass);
+        self.decks.iter().for_each(|decks| decks.draw(pass));
         self.symbols.draw(pass);
         self.captions.draw(pass);
     }

@@ -1,34 +1,6 @@
 use std::sync::{Arc, Weak};
 
-use bytemuck::Pod;
-use hypso_render::Gpu;
 use rustc_hash::FxHashMap;
-
-/// A buffer that grows to hold whatever is written to it.
-#[derive(Debug)]
-pub(super) struct GrowingBuffer(pub(super) wgpu::Buffer);
-
-impl GrowingBuffer {
-    pub(super) fn new(device: &wgpu::Device, usage: wgpu::BufferUsages, size: u64) -> Self {
-        let usage = usage | wgpu::BufferUsages::COPY_DST;
-        Self(device.create_buffer(&wgpu::BufferDescriptor {
-            label: None,
-            size,
-            usage,
-            mapped_at_creation: false,
-        }))
-    }
-
-    pub(super) fn write<T: Pod>(&mut self, gpu: Gpu<'_>, items: &[T]) {
-        let size = size_of_val(items) as u64;
-        if size > self.0.size() {
-            *self = Self::new(gpu.device, self.0.usage(), size.next_power_of_two());
-        }
-        if size > 0 {
-            gpu.queue.write_buffer(&self.0, 0, bytemuck::cast_slice(items));
-        }
-    }
-}
 
 /// What the GPU holds of tiles, for as long as something else holds those tiles.
 #[derive(Debug)]

@@ -1,11 +1,11 @@
 use std::sync::Arc;
 
-use hypso_render::{Gpu, PRELUDE_WGSL, RendererOptions};
+use hypso_render::{Gpu, GrowingBuffer, PRELUDE_WGSL, Recipe, RendererOptions, per_instance};
 use hypso_style::{Fonts, GlyphAtlas, Sprite, SymbolQuad};
 use wgpu::BindingResource::{Sampler, TextureView};
 
-use super::pipeline::{Recipe, Slot, Target, group, group_layout, per_instance};
-use super::resources::{GrowingBuffer, image, linear_sampler, write_rows};
+use super::groups::{Slot, group, group_layout};
+use super::resources::{image, linear_sampler, write_rows};
 
 /// Draws every text and icon, in one draw.
 #[derive(Debug)]
@@ -36,7 +36,7 @@ impl SymbolRenderer {
     ) -> Self {
         let layouts =
             [prelude.clone(), group_layout(device, &[Slot::Sampler, Slot::Image, Slot::Image])];
-        let quads = GrowingBuffer::new(device, wgpu::BufferUsages::VERTEX, 4);
+        let quads = GrowingBuffer::new(device, wgpu::BufferUsages::VERTEX);
         Self { pipeline: None, layouts, options: *options, textures: None, quads, count: 0 }
     }
 
@@ -49,15 +49,9 @@ impl SymbolRenderer {
     ) {
         self.pipeline.get_or_insert_with(|| {
             let quad = wgpu::vertex_attr_array![0 => Float32x2, 1 => Float32x4, 2 => Float32x2, 3 => Float32x4, 4 => Uint16x4, 5 => Unorm8x4, 6 => Float32x2, 7 => Sint16x2];
-            let recipe = Recipe {
-                label: "symbols",
-                wgsl: &[PRELUDE_WGSL, include_str!("overlay.wgsl"), include_str!("symbols.wgsl")],
-                groups: &self.layouts.each_ref(),
-                buffers: &[per_instance::<SymbolQuad>(&quad)],
-                topology: wgpu::PrimitiveTopology::TriangleStrip,
-                target: Target::Screen(&self.options),
-            };
-            recipe.build(gpu.device)
+            let wgsl = [PRELUDE_WGSL, include_str!("overlay.wgsl"), include_str!("symbols.wgsl")];
+let recipe = Recipe::new(gpu.device, "symbols", &wgsl, &self.layouts.each_ref()).of_strips().in_pass(&self.options, false);
+recipe.reading(&[per_instance::<SymbolQuad>(&quad)]).build("")
         });
         self.quads.write(gpu, quads);
         self.count = quads.len() as u32;
@@ -110,7 +104,7 @@ impl SymbolRenderer {
         {
             pass.set_pipeline(pipeline);
             pass.set_bind_group(1, &textures.group, &[]);
-            pass.set_vertex_buffer(0, self.quads.0.slice(..));
+            pass.set_vertex_buffer(0, self.quads.slice());
             pass.draw(0..4, 0..self.count);
         }
     }

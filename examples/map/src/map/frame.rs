@@ -51,8 +51,10 @@ impl Map {
 
     /// When the next frame is due, unless an order or a tile comes first. `None` if the map is idle.
     pub fn next_frame(&self, now: Duration) -> Option<Duration> {
-        let is_due =
-            self.plan().has_backlog() || self.labels.is_busy() || self.sources.signal.is_raised();
+        let is_due = self.plan().has_backlog()
+            || self.labels.is_busy()
+            || self.sources.signal.is_raised()
+            || self.surface.as_ref().is_some_and(|shader| shader.is_animated());
         let rests_at = Some(self.pace.rests_at()).filter(|_| self.was_moving);
         let times = [
             is_due.then_some(now),
@@ -121,19 +123,18 @@ impl Map {
 
     /// What the last frame drew, the engine's own layers included.
     pub fn stats(&self) -> FrameStats {
-        let (terrain, segments) = (self.plan().stats(), self.live_lines.segments.len());
-        let (quads, (draws, triangles)) =
-            (self.labels.quads.len(), self.town.counts(&self.style, self.camera().orbit().zoom));
+        let terrain = self.plan().stats();
+        // A deck is drawn twice: its underside, and its road.
+        let own = [
+            2 * self.live_lines.segments.len(),
+            2 * self.labels.quads.len(),
+            2 * self.crossings.mesh.indices().len() / 3,
+        ];
         FrameStats {
-            draws: terrain.draws + draws + segments.min(1) + quads.min(1),
-            triangles: terrain.triangles + triangles + 2 * (segments + quads),
+            draws: terrain.draws + own.iter().filter(|&&triangles| triangles > 0).count(),
+            triangles: terrain.triangles + own.iter().sum::<usize>(),
             ..terrain
         }
-    }
-
-    /// How many times the ground under a tile's buildings has been sampled.
-    pub fn building_samplings(&self) -> usize {
-        self.town.samplings
     }
 
     /// The draws that the last frame's bakes took for the engine's own layers.
@@ -156,7 +157,12 @@ impl Map {
         }
         let (camera, motion) = (self.rig.camera(), self.pace.motion(self.now));
         self.was_moving = motion == Motion::Moving;
-        self.stack.update(&self.style, &self.sources, camera.orbit().zoom, motion);
+        let (orbit, scene) = (camera.orbit(), &mut self.stack.scene);
+        scene.sun = self.daytime.and_then(|time| crate::sun_at(time, orbit.center));
+        scene.light = self.style.light(orbit.zoom, orbit.bearing_deg);
+        scene.surface.clone_from(&self.surface);
+        scene.surface.iter_mut().for_each(|shader| shader.time_s = self.now.as_secs_f32());
+        self.stack.update(&self.style, &self.sources, orbit.zoom, motion);
 
         let (detail, dems, focus) = (self.detail, &self.snapshots[..], camera.focus().truncate());
         let page_px = Frame { detail, ..Frame::new(camera, &self.stack.scene, dems) }.page_px();
@@ -189,8 +195,11 @@ impl Map {
         };
         self.live_lines.update(scene, plan.surface(), focus, self.shows_borders, &mut finder);
         self.labels.find_tiles(plan.surface(), &mut finder);
-        self.town.update(scene, dems, plan.surface(), &camera.view(), &mut finder);
-        self.is_loading = self.sources.end_frame(&[plan.wants(), &self.town.wants].concat(), focus);
+        self.town.update(plan.surface(), &mut finder);
+        self.crossings.update(scene, dems, plan.surface(), focus, &mut finder);
+        let plan = self.planner.stand_buildings(frame, &self.town.blocks);
+        self.is_loading =
+            self.sources.end_frame(&[plan.wants(), &self.crossings.wants].concat(), focus);
         let effort = match work {
             Work::Interactive { .. } => {
                 Effort::Budgeted { now: self.now, is_moving: self.was_moving }
@@ -201,7 +210,7 @@ impl Map {
         self.labels.place(
             &self.style,
             camera,
-            (plan.surface(), &self.town),
+            (plan, &self.crossings),
             self.stack.scene.cuts(),
             effort,
         );

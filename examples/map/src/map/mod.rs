@@ -1,14 +1,15 @@
+mod features;
 mod frame;
 mod query;
 mod steering;
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use hypso_render::camera::{Camera, Orbit, Rig, Switch, Viewport};
 use hypso_render::drape::{LoadMode, Pace};
 use hypso_render::elevation::Snapshot;
-use hypso_render::{Detail, Planner};
+use hypso_render::{Detail, Planner, SurfaceShader};
 use hypso_source::Dem;
 use hypso_style::{Fonts, GeoData, Source, Sprite, SpriteSpec, Style};
 
@@ -18,6 +19,7 @@ use crate::content::draped::Fingerprints;
 use crate::content::labels::Labels;
 use crate::content::live_lines::LiveLines;
 use crate::content::sources::Sources;
+use crate::content::spans::Crossings;
 use crate::content::stack::Stack;
 use crate::content::tiled::Origin;
 use crate::{Error, Providers};
@@ -46,7 +48,8 @@ pub struct Map {
     pub(crate) bakes: Bakes,
     pub(crate) live_lines: LiveLines,
     pub(crate) labels: Labels,
-    pub(crate) town: Town,
+    town: Town,
+    pub(crate) crossings: Crossings,
     /// Whether the last frame lacked a tile that is still to come.
     is_loading: bool,
     /// How sharp a picture to aim for.
@@ -55,6 +58,10 @@ pub struct Map {
     pub load_mode: LoadMode,
     /// Whether each leaf is outlined.
     pub shows_borders: bool,
+    /// The moment whose sun lights the map and casts shadows. With `None` it is drawn as MapLibre draws it.
+    pub daytime: Option<SystemTime>,
+    /// The application's own way to paint the ground. The map keeps its clock.
+    pub surface: Option<SurfaceShader>,
 }
 
 impl Map {
@@ -91,6 +98,9 @@ impl Map {
             live_lines: LiveLines::default(),
             labels: Labels::default(),
             town: Town::default(),
+            crossings: Crossings::default(),
+            daytime: None,
+            surface: None,
             is_loading: true,
             detail: Detail::default(),
             load_mode: LoadMode::default(),
@@ -128,7 +138,7 @@ impl Map {
         }
         self.sources.update_symbols(&style, &self.fonts, &self.sprite);
         self.labels.forget_style();
-        self.town.forget_style();
+        self.crossings.forget_style();
         self.style = style;
         self.stack.forget_style();
         self.sources.signal.raise();

@@ -42,10 +42,14 @@ pub fn ridge(at: DVec2) -> f64 {
     500.0 + (300.0 - 2.0 * (at.y + 500.0).abs()).max(0.0)
 }
 
-/// The place this many metres east and south of the centre, as GeoJSON has it.
+/// The place this many metres east and south of the centre.
+pub fn place(offset_m: DVec2) -> LonLat {
+    LonLat::from_world(CENTER.to_world() + offset_m / metres_per_unit(CENTER.to_world().y))
+}
+
+/// The same, as GeoJSON has it.
 pub fn at(east_m: f64, south_m: f64) -> Value {
-    let offset = DVec2::new(east_m, south_m) / metres_per_unit(CENTER.to_world().y);
-    let place = LonLat::from_world(CENTER.to_world() + offset);
+    let place = place(DVec2::new(east_m, south_m));
     json!([place.lon_deg, place.lat_deg])
 }
 
@@ -85,6 +89,18 @@ impl Bench {
         Self { map, offscreen: Offscreen::new(device, Quality::Interactive) }
     }
 
+    /// The pixel of the point `above_m` over that place.
+    pub fn pixel(&self, offset_m: DVec2, above_m: f64) -> (u32, u32) {
+        self.map.project(place(offset_m), above_m).unwrap().pixel.map(|at| at as u32).into()
+    }
+
+    /// The layer and the id of each feature there.
+    pub fn features(&self, (x, y): (u32, u32)) -> String {
+        let features = self.map.features_at([x, y].map(|at| f64::from(at) + 0.5)).unwrap();
+        Vec::from_iter(features.iter().map(|feature| format!("{} {}", feature.layer, feature.id)))
+            .join(", ")
+    }
+
     pub fn settled(&mut self, orbit: Orbit) -> RgbaImage {
         self.map.jump_to(orbit).unwrap();
         self.offscreen.settle(&mut self.map, |_| {}).unwrap();
@@ -101,4 +117,20 @@ pub fn assert_near(pixel: image::Rgba<u8>, expected: [f64; 3], tolerance: f64) {
 /// The largest difference between two pictures in any channel.
 pub fn difference(a: &RgbaImage, b: &RgbaImage) -> u8 {
     a.iter().zip(b.iter()).map(|(a, b)| a.abs_diff(*b)).max().unwrap()
+}
+
+pub fn house([east_m, south_m]: [f64; 2], half_m: f64, height_m: f64) -> Value {
+    let ring = [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0], [-1.0, -1.0]]
+        .map(|[x, y]| at(east_m + x * half_m, south_m + y * half_m));
+    json!({"type": "Feature", "properties": {"height": height_m}, "geometry": {"type": "Polygon", "coordinates": [ring]}})
+}
+
+pub fn town(features: Vec<Value>, opacity: f64) -> Value {
+    let paint = json!({"fill-extrusion-color": "#804020", "fill-extrusion-height": ["get", "height"], "fill-extrusion-opacity": opacity, "fill-extrusion-vertical-gradient": false});
+    let mut style = style(
+        json!([background("white"), {"id": "houses", "type": "fill-extrusion", "source": "town", "paint": paint}]),
+    );
+    style["sources"]["town"] =
+        json!({"type": "geojson", "data": {"type": "FeatureCollection", "features": features}});
+    style
 }

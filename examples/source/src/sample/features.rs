@@ -11,7 +11,10 @@ use super::{LAKE_LEVEL_M, place, places};
 /// The north-west corner of the square that has features. It is two landscapes wide.
 const CORNER: Vec2 = Vec2::new(-0.5, -1.0);
 
-/// The sample's forest, lake, rivers, roads, trail, peaks and town, as GeoJSON. Each has a `kind`.
+/// Where the bridge crosses the lake.
+const BRIDGE_V: f32 = LAKE_V - 0.02;
+
+/// The sample's forest, lake, rivers, roads, bridge, trail, peaks and towns, as GeoJSON. Each has a `kind`.
 pub fn features() -> Json {
     let heights_m = &*HEIGHTS;
     let mut features = vec![
@@ -27,8 +30,15 @@ pub fn features() -> Json {
     for (side, kind) in [(1.0, "road"), (-1.0, "lane")] {
         features.push(feature(kind, "LineString", line(smoothed(shore_road(heights_m, side), 3))));
     }
+    let portals = [-1.0, 1.0].map(|side| on_side(heights_m, side, BRIDGE_V, 120.0));
+    let mut bridge = feature("road", "LineString", line(portals));
+    bridge["properties"]["brunnel"] = "bridge".into();
+    features.push(bridge);
+    features.extend(
+        [-1.0, 1.0].map(|side| feature("road", "LineString", line(approach(heights_m, side)))),
+    );
     features.push(feature("trail", "LineString", line(smoothed(trail(heights_m), 2))));
-    features.extend(places::peaks(heights_m).chain(places::town(heights_m)));
+    features.extend(places::peaks(heights_m).chain(places::towns(heights_m, portals[0])));
     json!({"type": "FeatureCollection", "features": features})
 }
 
@@ -85,11 +95,24 @@ fn along_valley(east_m: impl Fn(f32) -> f32) -> Vec<Vec2> {
 
 /// A road that keeps above the lake and the river, on the east `side` (1) or the west (-1).
 fn shore_road(heights_m: &Field, side: f32) -> Vec<Vec2> {
-    along_valley(|v| {
-        let height_m = |east_m: f32| heights_m.at(Vec2::new(valley_u(v) + east_m / WIDTH_M, v));
-        let mut offsets_m = (30..200).map(|step| side * 10.0 * step as f32);
-        offsets_m.find(|&east_m| height_m(east_m) > LAKE_LEVEL_M + 22.0).unwrap_or(side * 2_000.0)
-    })
+    along_valley(|v| (on_side(heights_m, side, v, 22.0).x - valley_u(v)) * WIDTH_M)
+}
+
+/// A road that climbs from the shore road to the bridge.
+fn approach(heights_m: &Field, side: f32) -> Vec<Vec2> {
+    let shares = (0..=60).map(|step| step as f32 / 60.0);
+    smoothed(
+        shares
+            .map(|share| on_side(heights_m, side, BRIDGE_V + 0.07 * share, 120.0 - 98.0 * share))
+            .collect(),
+        3,
+    )
+}
+
+/// The place on one `side` of the valley that is `above_m` over the lake.
+fn on_side(heights_m: &Field, side: f32, v: f32, above_m: f32) -> Vec2 {
+    let at = |step: u32| Vec2::new(valley_u(v) + side * 10.0 * step as f32 / WIDTH_M, v);
+    (30..200).map(at).find(|&uv| heights_m.at(uv) > LAKE_LEVEL_M + above_m).unwrap_or(at(200))
 }
 
 /// Each channel that drains over a square kilometre, down to where it joins another.

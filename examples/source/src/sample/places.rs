@@ -1,4 +1,4 @@
-//! The sample's named peaks, and its town. All the names are made up.
+//! The sample's named peaks, and its towns. All the names are made up.
 
 use hypso_tilecover::glam::Vec2;
 use serde_json::{Value as Json, json};
@@ -43,17 +43,26 @@ pub(super) fn peaks(heights_m: &Field) -> impl Iterator<Item = Json> {
         .into_iter()
 }
 
-/// A town at the lake's south end: its name, and a house on each block that is dry and level.
-pub(super) fn town(heights_m: &Field) -> Vec<Json> {
+/// A town at the lake's south end, and one on the hillside over the bridge's west `portal`.
+pub(super) fn towns(heights_m: &Field, portal: Vec2) -> Vec<Json> {
     let on_valley = |v: f32| Vec2::new(valley_u(v), v);
     let shore = (0..400)
         .map(|step| on_valley(LAKE_V + step as f32 / 2_000.0))
         .find(|&uv| heights_m.at(uv) > LAKE_LEVEL_M + 3.0);
     let center = shore.unwrap_or_default() + Vec2::new(330.0, 120.0) / WIDTH_M;
-    let mut features = vec![
-        point("town", "Lakefoot", center, heights_m.at(center)),
-        point("water", "Mirror Lake", on_valley(LAKE_V), LAKE_LEVEL_M),
-    ];
+    let lake = point("water", "Mirror Lake", on_valley(LAKE_V), LAKE_LEVEL_M);
+    let hillside = portal + Vec2::new(-170.0, 260.0) / WIDTH_M;
+    [
+        vec![lake],
+        town(heights_m, "Lakefoot", center, 1.0..130.0),
+        town(heights_m, "Highbridge", hillside, 130.0..330.0),
+    ]
+    .concat()
+}
+
+/// Its name, and a house on each block whose height over the lake is in `site_m`.
+fn town(heights_m: &Field, name: &str, center: Vec2, site_m: std::ops::Range<f32>) -> Vec<Json> {
+    let mut features = vec![point("town", name, center, heights_m.at(center))];
     for block in 0..BLOCKS * BLOCKS {
         let offset =
             Vec2::new((block % BLOCKS) as f32, (block / BLOCKS) as f32) - 0.5 * BLOCKS as f32;
@@ -67,7 +76,7 @@ pub(super) fn town(heights_m: &Field) -> Vec<Json> {
         };
         let ring = [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0], [-1.0, -1.0]].map(corner);
         let is_buildable =
-            ring.iter().all(|&uv| (1.0..130.0).contains(&(heights_m.at(uv) - LAKE_LEVEL_M)));
+            ring.iter().all(|&uv| site_m.contains(&(heights_m.at(uv) - LAKE_LEVEL_M)));
         if is_buildable && offset.length() < 3.0 + 3.5 * chance {
             let mut house = feature("building", "Polygon", json!([line(ring)]));
             house["properties"]["height"] =

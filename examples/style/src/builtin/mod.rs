@@ -6,6 +6,7 @@ use hypso_source::{Error, sample};
 use serde_json::{Value as Json, json};
 
 use crate::Style;
+use crate::style::Document;
 pub use overlays::TrackLook;
 
 /// The name of the source that [`Style::set_dem`] adds.
@@ -61,10 +62,7 @@ impl Style {
                 return Ok(());
             }
 
-            if document.json["sky"].is_null() {
-                document.json["sky"] = relief_json()["sky"].take();
-                document.json["sky"]["fog-ground-blend"] = 0.5.into();
-            }
+            document.add_sky();
             let layers = document.layers();
             if !layers.iter().any(|layer| layer["type"] == "hillshade") {
                 let paint = json!({"hillshade-shadow-color": "#4a4f45", "hillshade-accent-color": "#5a5f55", "hillshade-exaggeration": 0.4});
@@ -73,6 +71,15 @@ impl Style {
             }
             Ok(())
         })
+    }
+}
+
+impl Document {
+    fn add_sky(&mut self) {
+        if self.json["sky"].is_null() {
+            self.json["sky"] = relief_json()["sky"].take();
+            self.json["sky"]["fog-ground-blend"] = 0.5.into();
+        }
     }
 }
 

@@ -105,6 +105,52 @@ impl Style {
         self.add_layer(labels, over.as_deref())
     }
 
+    /// Lifts the bridges of OpenMapTiles data off the ground, and sinks its tunnels into it.
+    pub fn add_bridges(&mut self) -> Result<(), Error> {
+        self.edit_document(|document| {
+            let is_road = |layer: &&mut Json| {
+                layer["source-layer"] == "transportation"
+                    && (layer["type"] == "line" || layer["type"] == "fill")
+            };
+            for layer in document.layers().iter_mut().filter(is_road) {
+                if !layer["metadata"].is_object() {
+                    layer["metadata"] = json!({});
+                }
+                layer["metadata"]["hypso:spans"] = "brunnel".into();
+            }
+            Ok(())
+        })
+    }
+
+    /// Adds what suits a sunlit map: a sky if it has none, and contact shadows round the feet of
+    /// buildings, as a blurred line under each layer of them.
+    pub fn add_daylight(&mut self) -> Result<(), Error> {
+        /// A width of some metres at the middle latitudes.
+        fn metres(width_m: f64) -> Json {
+            json!([
+                "interpolate",
+                ["exponential", 2],
+                ["zoom"],
+                14,
+                0.3 * width_m,
+                24,
+                307.2 * width_m
+            ])
+        }
+        self.edit_document(|document| {
+document.add_sky();
+for layer in std::mem::take(document.layers()) {
+if layer["type"] == "fill-extrusion" && layer["layout"]["visibility"] != "none" {
+let mut shadow = layer.clone();
+shadow["id"] = format!("hypso-contact-{}", layer["id"].as_str().unwrap_or_default()).into();
+(shadow["type"], shadow["metadata"], shadow["layout"]) = ("line".into(), json!({}), json!({"line-join": "bevel"}));
+let opacity = json!(["interpolate", ["linear"], ["zoom"], 14.5, 0, 15.5, 0.2]);
+shadow["paint"] = json!({"line-color": "#141a28", "line-opacity": opacity, "line-width": metres(9.0), "line-blur": metres(4.5)});
+document.layers().push(shadow); }
+document.layers().push(layer); }
+Ok(()) })
+    }
+
     /// Colours the slopes from 30° up in the classes of avalanche maps.
     pub fn add_slope_angles(&mut self) -> Result<(), Error> {
         let classes = json!([

@@ -2,6 +2,7 @@
 
 mod atlas;
 mod circle;
+mod deck;
 mod heatmap;
 mod live;
 mod mesh;
@@ -11,6 +12,8 @@ mod palette;
 mod stroke;
 
 pub use atlas::Atlas;
+pub use deck::DeckMesh;
+pub(crate) use deck::SpanLine;
 pub use heatmap::Heatmap;
 pub use live::{LiveSegment, own_altitude_segments};
 pub(crate) use mesh::Mesh;

@@ -58,6 +58,24 @@ pub(crate) struct Groups {
 }
 
 impl FeatureSet {
+    /// `feature` as expressions read it, with these `tags`, and with its coordinates if given its `tile`.
+    pub(crate) fn specimen(
+        &self,
+        feature: &Feature,
+        tags: &[[u32; 2]],
+        tile: Option<TileId>,
+    ) -> maplibre_expr::Feature {
+        let mut specimen = self.table.specimen(feature.id.as_ref(), feature.shape, tags);
+        if let Some(tile) = tile {
+            let place = |point: &Vec2| LonLat::from_world(tile.to_world(point.as_dvec2()));
+            let line = |part: &Part| {
+                part.points.iter().map(place).map(|at| (at.lon_deg, at.lat_deg)).collect()
+            };
+            specimen.geometry = feature.parts.iter().map(line).collect();
+        }
+        specimen
+    }
+
     /// Groups the features, which are those of `tile`, by `inputs`.
     pub(crate) fn groups(&self, inputs: &Inputs, tile: TileId) -> Groups {
         let is_read: Vec<_> = self
@@ -74,15 +92,8 @@ impl FeatureSet {
             signature.push([feature.shape as u32, if inputs.whole_feature { index } else { 0 }]);
             signature.extend(feature.tags.iter().filter(|[key, _]| is_read[*key as usize]));
             group_of.get(&signature).copied().unwrap_or_else(|| {
-                let mut specimen =
-                    self.table.specimen(feature.id.as_ref(), feature.shape, &signature[1..]);
-                if inputs.geometry {
-                    let place = |point: &Vec2| LonLat::from_world(tile.to_world(point.as_dvec2()));
-                    let line = |part: &Part| {
-                        part.points.iter().map(place).map(|at| (at.lon_deg, at.lat_deg)).collect()
-                    };
-                    specimen.geometry = feature.parts.iter().map(line).collect();
-                }
+                let specimen =
+                    self.specimen(feature, &signature[1..], inputs.geometry.then_some(tile));
                 specimens.push(specimen);
                 *group_of.entry(signature.clone()).or_insert(specimens.len() as u32 - 1)
             })

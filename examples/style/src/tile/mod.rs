@@ -3,11 +3,13 @@
 pub(crate) mod features;
 mod geo_data;
 pub(crate) mod mvt;
+mod query;
 mod raster;
 mod recipe;
 mod vector;
 
 pub use geo_data::GeoData;
+pub use query::{PickedFeature, TileFeatures};
 pub use raster::RasterTile;
 pub(crate) use raster::{MAX_IMAGE_PX, decode_image};
 pub use recipe::Recipe;

@@ -1,13 +1,13 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use hypso_render::extrusion::Buildings;
+use hypso_render::extrusion::{Buildings, SpanKind};
 use hypso_render::tilecover::TileId;
 use hypso_render::tilecover::glam::Vec2;
 use rustc_hash::FxHashMap;
 
 use super::features::{Feature, FeatureSet, Groups, Shape};
-use crate::drape::{Mesh, Stroke, Vertex};
+use crate::drape::{Mesh, SpanLine, Stroke, Vertex};
 use crate::property::Inputs;
 use crate::{Layer, LayerKind};
 
@@ -22,6 +22,7 @@ pub struct VectorTile {
     pub(crate) mesh: Mesh,
     pub(crate) classes: Vec<Class>,
     pub(crate) layers: FxHashMap<Arc<str>, LayerShapes>,
+    pub(crate) spans: Vec<SpanLine>,
 }
 
 /// Shapes of one layer that are always painted alike.
@@ -50,12 +51,13 @@ struct Member<'a> {
     class: u32,
     stroke: Stroke,
     sort_key: f32,
+    span: Option<SpanKind>,
 }
 
 impl VectorTile {
     pub(super) fn new(id: TileId) -> Self {
-        let (mesh, classes, layers) = Default::default();
-        Self { id, serial: super::next_serial(), mesh, classes, layers }
+        let (mesh, classes, layers, spans) = Default::default();
+        Self { id, serial: super::next_serial(), mesh, classes, layers, spans }
     }
 
     pub(super) fn shrunk(mut self) -> Self {
@@ -79,6 +81,7 @@ impl VectorTile {
         self.mesh.bytes()
             + buildings.map(|buildings| 2 * buildings.bytes()).sum::<usize>()
             + 512 * features.count()
+            + self.spans.iter().map(|line| 128 + size_of_val(&line.points[..])).sum::<usize>()
             + paths.map(|(_, points)| 32 + size_of_val(&points[..])).sum::<usize>()
     }
 
@@ -88,8 +91,15 @@ impl VectorTile {
             &layers.iter().map(|layer| layer.inputs()).fold(Inputs::default(), Inputs::union),
             self.id,
         );
+        let mut span_of = FxHashMap::default();
         for layer in layers {
-            let members = self.members(layer, features, &groups);
+            let mut members = self.members(layer, features, &groups);
+            // A bridge's outline as an area has no portals, so it is left out.
+            for member in members.extract_if(.., |member| member.span.is_some()).filter(|member| {
+                layer.kind == LayerKind::Line && member.feature.shape == Shape::Line
+            }) {
+                self.add_span(&member, &mut span_of);
+            }
             let (first_chunk, mut paths, mut buildings) =
                 (self.mesh.chunks.len(), Vec::new(), None);
             match layer.kind {
@@ -128,6 +138,21 @@ impl VectorTile {
         }
     }
 
+    /// `span_of` has the lines that lower layers draw too, by the address of their part.
+    fn add_span(&mut self, member: &Member<'_>, span_of: &mut FxHashMap<usize, usize>) {
+        for (part, kind) in
+            member.feature.parts.iter().filter_map(|part| Some((part, member.span?)))
+        {
+            let index = *span_of.entry(std::ptr::from_ref(part).addr()).or_insert_with(|| {
+                let points =
+                    part.points.iter().map(|point| self.id.to_world(point.as_dvec2())).collect();
+                self.spans.push(SpanLine { kind, points, strokes: Vec::new() });
+                self.spans.len() - 1
+            });
+            self.spans[index].strokes.push((member.class, member.stroke));
+        }
+    }
+
     /// Outlines lie over all of a layer's fills, as in MapLibre.
     fn add_fills(&mut self, members: &[Member<'_>], has_outlines: bool) {
         let polygons = || {
@@ -162,13 +187,13 @@ impl VectorTile {
                 .map(|name| values.number(name))
                 .iter()
                 .sum::<f32>();
-            Some((class, Stroke::new(&values), sort_key))
+            Some((class, Stroke::new(&values), sort_key, layer.span_kind(specimen)))
         }));
         let member = |(feature, &group): (&'a Feature, &u32)| {
-            let (class, stroke, sort_key) = treatments[group as usize]?;
+            let (class, stroke, sort_key, span) = treatments[group as usize]?;
             let is_drawn = feature.shape != Shape::Point
                 || matches!(layer.kind, LayerKind::Heatmap | LayerKind::Circle);
-            is_drawn.then_some(Member { feature, class, stroke, sort_key })
+            is_drawn.then_some(Member { feature, class, stroke, sort_key, span })
         };
         let mut members: Vec<_> =
             features.features.iter().zip(&groups.of_feature).filter_map(member).collect();

@@ -50,7 +50,10 @@ impl App {
         let proxy = event_loop.create_proxy();
         map.set_waker(move || _ = proxy.send_event(Wake::TileArrived));
         map.switch().auto = AutoFlatten::default();
-        args.style.iter().for_each(|path| watch(path.into(), event_loop.create_proxy()));
+        args.style
+            .iter()
+            .chain(&args.surface)
+            .for_each(|path| watch(path.into(), event_loop.create_proxy()));
         let (home, pointer, overlay) =
             (map.camera().orbit(), Pointer::default(), Overlay::default());
         Self {
@@ -125,7 +128,8 @@ impl App {
 
     fn reload_style(&mut self) {
         let reloaded = self.args.style().and_then(|style| Ok(self.map.set_style(style)?));
-        self.overlay.style_error = reloaded.err().map(|error| format!("{error:#}"));
+        let fault = reloaded.and_then(|()| self.args.set_surface(&mut self.map));
+        self.overlay.style_error = fault.unwrap_or_else(|error| Some(format!("{error:#}")));
         match &self.overlay.style_error {
             Some(error) => eprintln!("error: {error}"),
             None => self.map.warnings().iter().for_each(|warning| eprintln!("warning: {warning}")),

@@ -28,7 +28,15 @@ fn main() -> Result<(), Box<dyn Error>> {
         filtering: Filtering::AnisotropicInShader,
     };
     let mut terrain = TerrainRenderer::new(&device, options);
-    let [rings, pylon] = pipelines(&device, &terrain, options);
+    let (wgsl, place) =
+        ([PRELUDE_WGSL, include_str!("host.wgsl")], wgpu::vertex_attr_array![0 => Float32x3]);
+    let buffers = [per_instance::<[f32; 3]>(&place)];
+    let rings =
+        Recipe::new(&device, "rings", &wgsl, &[]).reading(&buffers).on_page().build("rings_");
+    let pylon = Recipe::new(&device, "pylon", &wgsl, &[terrain.bind_group_layout()])
+        .reading(&buffers)
+        .in_pass(&options, true)
+        .build("pylon_");
     let instance_data = |values: [f32; 3]| {
         let (contents, usage) = (bytemuck::bytes_of(&values), wgpu::BufferUsages::VERTEX);
         device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
@@ -50,7 +58,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         Layer::HostDraped,
         Layer::Hillshade(Hillshade::default()),
     ];
-    let scene = Scene { terrain: Some(0), layers, sky: Some(Sky::default()), fill_m: None };
+    let scene = Scene { terrain: Some(0), layers, sky: Some(Sky::default()), ..Scene::default() };
     let orbit = Orbit { center: PYLON, zoom: 12.0, pitch_deg: 75.0, ..Orbit::default() };
     let mut camera = Camera::new(orbit, Viewport::new(SIZE_PX, SIZE_PX, 1.0)?)?;
     let (store, mut planner) = (Store::new(Coverage::world(64, 0..=14)), Planner::default());
@@ -165,59 +173,4 @@ fn target(
         texture_binding_view_dimension: None,
     });
     texture.create_view(&Default::default())
-}
-
-/// One pipeline paints pages, and the other draws beside the ground.
-fn pipelines(
-    device: &wgpu::Device,
-    terrain: &TerrainRenderer,
-    options: RendererOptions,
-) -> [wgpu::RenderPipeline; 2] {
-    let source =
-        wgpu::ShaderSource::Wgsl([PRELUDE_WGSL, include_str!("host.wgsl")].concat().into());
-    let module = device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
-    let bind_group_layouts = &[Some(terrain.bind_group_layout())];
-    let with_prelude = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-        bind_group_layouts,
-        ..Default::default()
-    });
-    let page = wgpu::ColorTargetState { blend: Some(PAGE_BLEND), ..PAGE_FORMAT.into() };
-    let rings = ("rings", None, page, None, Default::default());
-    let pylon = (
-        "pylon",
-        Some(&with_prelude),
-        options.color_format.into(),
-        Some(options.depth_state(true)),
-        options.multisample_state(),
-    );
-    [rings, pylon].map(|(name, layout, target, depth_stencil, multisample)| {
-        let attributes = &wgpu::vertex_attr_array![0 => Float32x3];
-        let instances = wgpu::VertexBufferLayout {
-            array_stride: 12,
-            step_mode: wgpu::VertexStepMode::Instance,
-            attributes,
-        };
-        let [vertex, fragment] = ["vertex", "fragment"].map(|stage| format!("{name}_{stage}"));
-        device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-            label: Some(name),
-            layout,
-            vertex: wgpu::VertexState {
-                module: &module,
-                entry_point: Some(&vertex),
-                compilation_options: Default::default(),
-                buffers: &[Some(instances)],
-            },
-            fragment: Some(wgpu::FragmentState {
-                module: &module,
-                entry_point: Some(&fragment),
-                compilation_options: Default::default(),
-                targets: &[Some(target)],
-            }),
-            primitive: Default::default(),
-            depth_stencil,
-            multisample,
-            multiview_mask: None,
-            cache: None,
-        })
-    })
 }

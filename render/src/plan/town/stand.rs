@@ -1,0 +1,270 @@
+use std::hash::{Hash, Hasher};
+use std::ops::Range;
+use std::sync::Arc;
+
+use bytemuck::{Pod, Zeroable};
+use hypso_elevation::{Shadows, Snapshot, TileState};
+use hypso_extrusion::{Buildings, Ground, Stance};
+use hypso_tilecover::glam::DVec2;
+use hypso_tilecover::{DemTile, HeightRange, Priority, Ray, Rect, TileId, nearest_copy};
+use rustc_hash::FxHasher;
+
+use crate::plan::page_shadows::PageShadows;
+use crate::plan::wants::Wants;
+use crate::{Block, Frame};
+
+/// A [`Block`], and how it stands on the ground.
+#[derive(Debug)]
+pub(crate) struct Stand {
+    pub(crate) block: Block,
+    pub(crate) serial: u64,
+    /// By part.
+    pub(crate) rows: Vec<Row>,
+    /// Changes when `rows` do.
+    pub(crate) version: u64,
+    /// The DEM tiles under it, and the version of the snapshot in which they were found.
+    tiles: (Vec<(DemTile, Priority)>, Option<u64>),
+    /// With a hash of those tiles. `None` until all have loaded.
+    ground: Option<(Ground, u64)>,
+    /// The exaggeration that its stances are for. `None` if they are out of date.
+    exaggeration: Option<f32>,
+    /// Before and after they are joined to those of other tiles.
+    stances: [Vec<Option<Stance>>; 2],
+    /// With its fingerprint, and the exaggeration that it was cast for.
+    shadows: Option<(Shadows, u64, f32)>,
+    /// By chunk. Empty for one that a finer tile has too.
+    chunk_heights: Vec<HeightRange>,
+    heights: HeightRange,
+}
+
+/// One part, as `buildings.wgsl` reads it.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Row {
+    foot_m: f32,
+    roof_m: f32,
+    floor_m: f32,
+    color: [u8; 3],
+    shadow: u8,
+}
+
+impl Stand {
+    pub(super) fn new(block: Block, serial: u64) -> Self {
+        let (rows, version, tiles, ground, exaggeration, stances, shadows, chunk_heights) =
+            Default::default();
+        Self {
+            block,
+            serial,
+            rows,
+            version,
+            tiles,
+            ground,
+            exaggeration,
+            stances,
+            shadows,
+            chunk_heights,
+            heights: HeightRange::EMPTY,
+        }
+    }
+
+    /// Samples the ground if all of it has loaded and any has changed, and says whether it did.
+    pub(super) fn sample_ground(&mut self, frame: &Frame<'_>, wants: &mut Wants) -> bool {
+        let (buildings, terrain) = (&self.block.buildings, frame.terrain());
+        let mut hasher = FxHasher::default();
+        if let Some((dem, snapshot)) = terrain {
+            if self.tiles.1.replace(snapshot.version()) != Some(snapshot.version()) {
+                self.tiles.0 = tiles_under(buildings.tile(), snapshot);
+            }
+            self.tiles.0.iter().for_each(|&(tile, priority)| wants.of(dem)(tile, priority));
+            if self.tiles.0.iter().any(|&(tile, _)| snapshot.state(tile) == TileState::Pending) {
+                return false;
+            }
+            frame.scene.fill_m.map(f32::to_bits).hash(&mut hasher);
+            self.tiles.0.iter().for_each(|&(tile, _)| {
+                snapshot.grid(tile).map(|(_, serial)| serial).hash(&mut hasher)
+            });
+        }
+        if self.ground.as_ref().is_some_and(|(_, known)| *known == hasher.finish()) {
+            return false;
+        }
+        let [smooth_zoom, zoom] =
+            terrain.map_or([0; 2], |(_, snapshot)| zooms(buildings.tile(), snapshot));
+        let height_m = |world, zoom| match terrain {
+            Some((_, snapshot)) => {
+                snapshot.true_height_at_zoom_m(world, zoom, |_, _| {}).or(frame.scene.fill_m)
+            }
+            None => Some(0.0),
+        };
+        let ground =
+            buildings.ground(|world| height_m(world, smooth_zoom), |world| height_m(world, zoom));
+        (self.ground, self.exaggeration) = (Some((ground, hasher.finish())), None);
+        true
+    }
+
+    /// Follows `block`'s looks, and says whether anything changed.
+    pub(super) fn take_stances(&mut self, block: &Block, exaggeration: f32) -> bool {
+        let looks = std::mem::replace(&mut self.block.looks, block.looks.clone());
+        let is_same = self.exaggeration == Some(exaggeration)
+            && (Arc::ptr_eq(&looks, &block.looks) || looks == block.looks);
+        let Some((ground, _)) = self.ground.as_ref().filter(|_| !is_same) else { return false };
+        self.stances[0] = block.buildings.stances(ground, exaggeration, |tag| {
+            Some((*block.looks.get(tag as usize)?)?.heights_m)
+        });
+        self.exaggeration = Some(exaggeration);
+        true
+    }
+
+    /// Follows the mountains' shadows, and says whether they changed.
+    pub(super) fn take_shadows(
+        &mut self,
+        frame: &Frame<'_>,
+        shadows: &PageShadows,
+        wants: &mut Wants,
+    ) -> bool {
+        let Some(((dem, snapshot), rays)) = frame.terrain().zip(shadows.rays()) else {
+            return self.shadows.take().is_some();
+        };
+        let casters = snapshot.casters(self.block.buildings.tile(), rays, wants.of(dem));
+        let is_stale =
+            self.shadows.as_ref().is_none_or(|(_, known, _)| *known != casters.fingerprint());
+        if is_stale {
+            self.shadows = Some((casters.shadows(), casters.fingerprint(), rays.exaggeration));
+        }
+        is_stale
+    }
+
+    /// Its stances, as they are before they are joined.
+    pub(super) fn unjoined(&mut self) -> (TileId, &mut [Option<Stance>]) {
+        let [own, joined] = &mut self.stances;
+        joined.clone_from(own);
+        (self.block.buildings.tile(), joined)
+    }
+
+    /// `tiles` are all those of its layer.
+    pub(super) fn fill_rows(&mut self, tiles: &[TileId], version: u64) {
+        let (Block { buildings, looks, .. }, stances) = (&self.block, &self.stances[1]);
+        let row = |(part, stance): (usize, &Option<Stance>)| {
+            let (Stance { foot_m, roof_m, floor_m, .. }, look) =
+                stance.zip(*looks.get(buildings.tag(part)? as usize)?)?;
+            let shadow_m = self
+                .shadows
+                .as_ref()
+                .zip(buildings.middle(part))
+                .map(|((shadows, _, scale), uv)| shadows.height_m(uv.as_dvec2()) * scale);
+            // A shadow that barely lies on the ground is that of its own slope.
+            let share = shadow_m
+                .map_or(0.0, |shadow_m| (shadow_m - floor_m + 2.0) / (roof_m - floor_m + 8.0));
+            Some(Row {
+                foot_m,
+                roof_m,
+                floor_m,
+                color: look.color,
+                shadow: ((255.0 * share) as u8).max(1),
+            })
+        };
+        let rows = Vec::from_iter(
+            stances.iter().enumerate().map(|part| row(part).unwrap_or(Row::zeroed())),
+        );
+        if rows != self.rows {
+            (self.rows, self.version) = (rows, version);
+        }
+
+        let tile = buildings.tile();
+        let chunk_heights = buildings.mesh().chunks.iter().map(|chunk| {
+            let middle = tile.to_world(chunk.bounds[0].midpoint(chunk.bounds[1]).as_dvec2());
+            let is_replaced = tiles
+                .iter()
+                .any(|other| other.z() > tile.z() && other.rect().contains_wrapped(middle));
+            let stances = stances
+                .get(chunk.parts.clone())
+                .filter(|_| !is_replaced)
+                .into_iter()
+                .flatten()
+                .flatten();
+            HeightRange::of(stances.flat_map(|stance| [stance.foot_m, stance.roof_m]))
+        });
+        self.chunk_heights = chunk_heights.collect();
+        self.heights =
+            self.chunk_heights.iter().copied().fold(HeightRange::EMPTY, HeightRange::union);
+    }
+
+    /// The step to the copy of the world in which it is nearest `world`.
+    pub(super) fn shift_towards(&self, world: DVec2) -> DVec2 {
+        let middle = self.block.buildings.tile().rect().center();
+        nearest_copy(middle, world) - middle
+    }
+
+    /// The steps to each copy of the world in which it is in `rect`, and near its middle.
+    pub(super) fn shifts_into(&self, rect: Rect) -> impl Iterator<Item = DVec2> + use<> {
+        let (nearest, own) =
+            (self.shift_towards(rect.center()), self.block.buildings.tile().rect());
+        let shifts = (-2..=2).map(move |copy| nearest + DVec2::X * f64::from(copy));
+        shifts.filter(move |shift| {
+            own.min.x + shift.x < rect.max.x && own.max.x + shift.x > rect.min.x
+        })
+    }
+
+    /// The indices of the chunks whose boxes are `seen`, in as few runs as may be.
+    pub(super) fn runs(
+        &self,
+        shift: DVec2,
+        seen: impl Fn(&Rect, HeightRange) -> bool,
+    ) -> impl Iterator<Item = Range<u32>> {
+        let (tile, chunks) = (self.block.buildings.tile(), &self.block.buildings.mesh().chunks);
+        let is_seen = move |(chunk, heights): &(&hypso_extrusion::Chunk, &HeightRange)| {
+            let [min, max] = chunk.bounds.map(|corner| tile.to_world(corner.as_dvec2()) + shift);
+            !heights.is_empty() && seen(&Rect { min, max }, **heights)
+        };
+        let mut indices = chunks
+            .iter()
+            .zip(&self.chunk_heights)
+            .filter(is_seen)
+            .map(|(chunk, _)| chunk.indices.clone())
+            .peekable();
+        std::iter::from_fn(move || {
+            let mut run = indices.next()?;
+            while let Some(next) = indices.next_if(|next| next.start == run.end) {
+                run.end = next.end;
+            }
+            Some(run)
+        })
+    }
+
+    /// The ray's parameter, and the tag of the part that it meets.
+    pub(super) fn cast_ray(&self, ray: Ray, max_t: f64) -> Option<(f64, u32)> {
+        let (t, part) =
+            self.block.buildings.cast_ray(ray, max_t, &self.stances[1], self.heights)?;
+        Some((t, self.block.buildings.tag(part)?))
+    }
+}
+
+/// The DEM levels of the smoothed ground and of the true ground under the buildings of `tile`.
+fn zooms(tile: TileId, snapshot: &Snapshot) -> [u8; 2] {
+    let coverage = snapshot.coverage();
+    let held = |zoom: u8| zoom.max(*coverage.zooms.start()).min(*coverage.zooms.end());
+    let zoom = held(coverage.rule(256).zoom_for(tile.z()));
+    // What a source declares of its tiles' size is often wrong, so the grid itself is asked.
+    let own = tile.ancestor_at(zoom).lineage().find_map(|tile| snapshot.grid(DemTile::new(tile)));
+    let posting_m = tile.width_m()
+        / tile.width()
+        / f64::from(own.map_or(coverage.tile_px, |(grid, _)| grid.side()));
+    [held(((posting_m / Buildings::SMOOTH_POSTING_M).log2().round() as u8).min(zoom)), zoom]
+}
+
+/// Buildings reach a little into the tiles round their own.
+fn tiles_under(tile: TileId, snapshot: &Snapshot) -> Vec<(DemTile, Priority)> {
+    let mut tiles = Vec::new();
+    for zoom in zooms(tile, snapshot).into_iter().rev() {
+        // The smoothed level is not known until the true one has loaded.
+        if tiles.iter().all(|&(tile, _)| snapshot.state(tile) != TileState::Pending) {
+            for probe in (0..16).map(|i| DVec2::new((i % 4).into(), (i / 4).into()) * 0.4 - 0.1) {
+                snapshot.true_height_at_zoom_m(tile.to_world(probe), zoom, |tile, priority| {
+                    tiles.push((tile, priority))
+                });
+            }
+        }
+    }
+    tiles.sort_unstable();
+    tiles.dedup();
+    tiles
+}
