@@ -1,4 +1,5 @@
 use std::hash::{Hash, Hasher};
+use std::sync::Arc;
 
 use hypso_tilecover::glam::DVec2;
 use hypso_tilecover::{DemTile, HeightRange, Priority, Rect, TileId};
@@ -11,7 +12,7 @@ use crate::window::MARGIN_PX;
 use crate::{Snapshot, Window};
 
 /// Where a leaf's samples beyond its grid's edge come from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Borders {
     /// From the neighbouring tiles, which are then wanted too. Shading joins exactly.
     Neighbours,
@@ -26,7 +27,7 @@ pub enum Borders {
 #[derive(Clone, Debug)]
 pub struct Footprint {
     leaf: TileId,
-    data: Option<Bordered>,
+    data: Option<Arc<Bordered>>,
     pending: bool,
     /// Set if the leaf reaches past this rectangle, and the ground ends there.
     clip: Option<Rect>,
@@ -62,7 +63,7 @@ impl Snapshot {
             })
         });
         let pending = pending || data.as_ref().is_some_and(|data| data.pending);
-        Footprint { leaf, data, pending, clip: None }
+        Footprint { leaf, data: data.map(Arc::new), pending, clip: None }
     }
 
     /// The footprint to read a [`height_range`](Footprint::height_range) from, for a node of a
@@ -115,13 +116,16 @@ impl Footprint {
     pub fn may_have_voids(&self) -> bool {
         let unfilled =
             |data: &Bordered| data.fillers.last().unwrap_or(&data.own).grid.pyramid.has_voids;
-        self.clip.is_some() || self.data.as_ref().is_none_or(unfilled)
+        self.clip.is_some() || self.data.as_deref().is_none_or(unfilled)
     }
 
     /// A number that changes when, and only when, the data under the leaf does.
     pub fn fingerprint(&self) -> u64 {
         let mut hasher = FxHasher::default();
-        self.data.iter().flat_map(Bordered::grids).for_each(|grid| grid.serial.hash(&mut hasher));
+        self.data
+            .iter()
+            .flat_map(|data| data.grids())
+            .for_each(|grid| grid.serial.hash(&mut hasher));
         self.clip.is_some().hash(&mut hasher);
         hasher.finish()
     }

@@ -56,5 +56,5 @@ pub use sampler::Sampler;
 pub use shadow::{Casters, Shadows, Sunrays};
 pub use snapshot::{Changes, Snapshot, TileState};
 pub use store::Store;
-pub use surface::{Patch, Surface, SurfaceOptions};
+pub use surface::{BLOCK_CELLS, Horizon, Patch, Surface, SurfaceOptions};
 pub use window::Window;

@@ -2,7 +2,7 @@ use hypso_tilecover::glam::{DVec2, Vec2};
 use hypso_tilecover::{Rect, TileId, clip_ring};
 
 use crate::anchor::{Outline, groups};
-use crate::mesh::CHUNKS;
+use crate::mesh::{Builder, CHUNKS};
 use crate::ray::Cells;
 use crate::{Footprint, Mesh};
 
@@ -59,16 +59,20 @@ impl Buildings {
             let cell = (min.midpoint(max) * CHUNKS as f32)
                 .to_array()
                 .map(|at| (at as usize).min(CHUNKS - 1));
-            members.extend((min.max_element() < 1.0 && max.min_element() > 0.0).then_some((
-                cell[1] * CHUNKS + cell[0],
-                part,
-                footprint,
-            )));
+            members.extend(
+                (min.max_element() < 1.0 && max.min_element() > 0.0).then_some((
+                    (0..CHUNKS.ilog2())
+                        .map(|bit| (cell[0] >> bit & 1 | (cell[1] >> bit & 1) << 1) << (2 * bit))
+                        .sum::<usize>(),
+                    part,
+                    footprint,
+                )),
+            );
         }
-        members.sort_by_key(|(chunk, ..)| *chunk);
+        // Parts are large, so it pays to move each only once.
+        members.sort_by_cached_key(|(chunk, ..)| *chunk);
 
-        let (mut mesh, mut parts, mut earcut) =
-            (Mesh::default(), Vec::with_capacity(members.len()), earcut::Earcut::new());
+        let (mut mesh, mut parts) = (Builder::default(), Vec::with_capacity(members.len()));
         let mut last_chunk = None;
         for (chunk, part, footprint) in members {
             let [min, max] = part.bounds();
@@ -76,8 +80,8 @@ impl Buildings {
                 .then(|| Vec::from_iter(footprint.rings.iter().map(|ring| in_tile(ring))));
             mesh.add(
                 clipped.as_ref().unwrap_or(&footprint.rings),
-                last_chunk.replace(chunk) != Some(chunk),
-                &mut earcut,
+                (last_chunk.replace(chunk) != Some(chunk))
+                    .then_some((4 * chunk / CHUNKS.pow(2)) as u8),
             );
             parts.push(part);
         }
@@ -86,7 +90,7 @@ impl Buildings {
             cells: Cells::new(&parts),
             anchors: outlines.iter().map(Outline::anchor).collect(),
             parts,
-            mesh,
+            mesh: mesh.finish(),
         }
     }
 

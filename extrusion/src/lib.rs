@@ -28,6 +28,7 @@ mod chain;
 mod footprint;
 mod mesh;
 mod ray;
+mod simplify;
 mod span;
 mod stance;
 

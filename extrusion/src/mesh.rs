@@ -4,6 +4,8 @@ use bytemuck::{Pod, Zeroable};
 use earcut::Earcut;
 use hypso_tilecover::glam::Vec2;
 
+use crate::simplify::significances;
+
 /// The chunks along a tile's side.
 pub(crate) const CHUNKS: usize = 8;
 
@@ -12,9 +14,9 @@ pub(crate) const CHUNKS: usize = 8;
 pub struct Mesh {
     /// For each corner of each ring, its foot and then its top. A ring ends with its first again.
     pub vertices: Vec<Vertex>,
-    /// Three to a triangle.
+    /// Three to a triangle: every chunk at the first of the [`TOLERANCES`](Self::TOLERANCES), then at the next.
     pub indices: Vec<u32>,
-    /// Neighbourhoods, so that those out of view need not be drawn.
+    /// Neighbourhoods, so that those out of view need not be drawn. They go quarter by quarter.
     pub chunks: Vec<Chunk>,
     /// Where each ring's vertices end.
     pub(crate) ring_ends: Vec<u32>,
@@ -42,70 +44,152 @@ impl Vertex {
 /// Some parts that are near each other.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Chunk {
+    /// The quarter of the tile that it is in, in reading order.
+    pub quarter: u8,
     /// Which parts.
     pub parts: Range<usize>,
-    /// Their share of the mesh's indices.
-    pub indices: Range<u32>,
+    /// Their share of the mesh's indices, for each of its tolerances.
+    pub indices: [Range<u32>; 3],
     /// The corners of their box, within the tile.
     pub bounds: [Vec2; 2],
 }
 
-impl Mesh {
-    pub(crate) fn add(
-        &mut self,
-        rings: &[Vec<Vec2>],
-        starts_chunk: bool,
-        earcut: &mut Earcut<f32>,
-    ) {
-        let (part, first, first_index) =
-            (self.part_ends.len(), self.vertices.len(), self.indices.len() as u32);
-        let mut holes = Vec::new();
-        for (index, ring) in
-            rings.iter().enumerate().filter(|(_, ring)| ring.len() > 3 && rings[0].len() > 3)
-        {
-            holes.extend((index > 0).then_some((self.vertices.len() - first) as u32 / 2));
-            for (foot, [from, to]) in
-                (self.vertices.len() as u32..).step_by(2).zip(ring.array_windows())
-            {
-                let is_cut = (0..2).any(|axis| from[axis] == to[axis] && from[axis].fract() == 0.0);
-                self.indices.extend(
-                    [foot, foot + 2, foot + 1, foot + 1, foot + 2, foot + 3]
-                        .iter()
-                        .filter(|_| !is_cut),
-                );
-            }
-            self.vertices.extend(ring.iter().flat_map(|point| {
+/// Makes a [`Mesh`], part by part.
+#[derive(Default)]
+pub(crate) struct Builder {
+    mesh: Mesh,
+    levels: [Vec<u32>; 3],
+    earcut: Earcut<f32>,
+    /// For each corner of the part in hand.
+    significances: Vec<f32>,
+    /// The feet of the corners that a level keeps, and where its holes start among them.
+    kept: Vec<u32>,
+    holes: Vec<u32>,
+    roof: Vec<u32>,
+}
+
+impl Builder {
+    /// A part that starts a chunk comes with its quarter.
+    pub(crate) fn add(&mut self, rings: &[Vec<Vec2>], new_chunk: Option<u8>) {
+        let (part, mesh) = (self.mesh.part_ends.len(), &mut self.mesh);
+        let (first, first_ring) = (mesh.vertices.len(), mesh.ring_ends.len());
+        self.significances.clear();
+        for ring in rings.iter().filter(|ring| ring.len() > 3 && rings[0].len() > 3) {
+            significances(ring, &mut self.significances);
+            mesh.vertices.extend(ring.iter().flat_map(|point| {
                 [0, 1].map(|top| Vertex {
                     position: point.to_array(),
                     part_and_top: 2 * part as u32 + top,
                 })
             }));
-            self.ring_ends.push(self.vertices.len() as u32);
+            mesh.ring_ends.push(mesh.vertices.len() as u32);
         }
-        self.part_ends.push(self.ring_ends.len() as u32);
+        mesh.part_ends.push(mesh.ring_ends.len() as u32);
 
-        let (corners, mut roof) = (&self.vertices[first..], Vec::<u32>::new());
-        earcut.earcut(corners.iter().step_by(2).map(|corner| corner.position), &holes, &mut roof);
-        for &[a, b, c] in roof.as_chunks().0 {
-            let [at_a, at_b, at_c] =
-                [a, b, c].map(|corner| Vec2::from(corners[2 * corner as usize].position));
-            let clockwise =
-                if (at_b - at_a).perp_dot(at_c - at_a) > 0.0 { [a, b, c] } else { [a, c, b] };
-            self.indices.extend(clockwise.map(|corner| first as u32 + 2 * corner + 1));
-        }
-
-        self.chunks.extend(starts_chunk.then_some(Chunk {
+        let starts = self.levels.each_ref().map(|level| level.len() as u32);
+        mesh.chunks.extend(new_chunk.map(|quarter| Chunk {
+            quarter,
             parts: part..part,
-            indices: first_index..first_index,
+            indices: starts.map(|start| start..start),
             bounds: [Vec2::ONE, Vec2::ZERO],
         }));
-        if let Some(chunk) = self.chunks.last_mut() {
-            (chunk.parts.end, chunk.indices.end) = (part + 1, self.indices.len() as u32);
-            chunk.bounds = corners.iter().fold(chunk.bounds, |[min, max], corner| {
-                [min.min(corner.position.into()), max.max(corner.position.into())]
-            });
+        let corners =
+            mesh.vertices[first..].iter().step_by(2).map(|corner| Vec2::from(corner.position));
+        let [min, max] = corners
+            .fold([Vec2::ONE, Vec2::ZERO], |[min, max], corner| [min.min(corner), max.max(corner)]);
+        let mut finer = 0;
+        for (level, tolerance) in Mesh::TOLERANCES
+            .into_iter()
+            .enumerate()
+            .filter(|&(_, tolerance)| (max - min).max_element() > tolerance)
+        {
+            let count = self
+                .significances
+                .iter()
+                .filter(|&&significance| significance >= tolerance)
+                .count();
+            if std::mem::replace(&mut finer, count) == count {
+                let [.., finer, own] = &mut self.levels[..=level] else { continue };
+                own.extend_from_slice(&finer[starts[level - 1] as usize..]);
+            } else {
+                self.add_level(level, first as u32, first_ring);
+            }
+        }
+        if let Some(chunk) = self.mesh.chunks.last_mut() {
+            (chunk.parts.end, chunk.bounds) =
+                (part + 1, [chunk.bounds[0].min(min), chunk.bounds[1].max(max)]);
+            chunk
+                .indices
+                .iter_mut()
+                .zip(&self.levels)
+                .for_each(|(indices, level)| indices.end = level.len() as u32);
         }
     }
+
+    /// Adds the walls and the roof of the last part, whose vertices and rings start at these.
+    fn add_level(&mut self, level: usize, first: u32, first_ring: usize) {
+        let (indices, at) = (&mut self.levels[level], |foot: u32| {
+            Vec2::from(self.mesh.vertices[foot as usize].position)
+        });
+        let mut start = first;
+        self.kept.clear();
+        self.holes.clear();
+        for &end in &self.mesh.ring_ends[first_ring..] {
+            let before = self.kept.len();
+            self.holes.extend((before > 0).then_some(before as u32));
+            let feet = (std::mem::replace(&mut start, end)..end).step_by(2);
+            self.kept.extend(feet.filter(|foot| {
+                self.significances[(foot - first) as usize / 2] >= Mesh::TOLERANCES[level]
+            }));
+            for &[from, to] in self.kept[before..].array_windows() {
+                let is_cut = (0..2).any(|axis| {
+                    at(from)[axis] == at(to)[axis] && [0.0, 1.0].contains(&at(from)[axis])
+                });
+                if !is_cut {
+                    indices.extend([from, to, from + 1, from + 1, to, to + 1]);
+                }
+            }
+            self.kept.pop();
+        }
+
+        let turn = |[a, b, c]: [u32; 3]| (at(b) - at(a)).perp_dot(at(c) - at(a));
+        let count = self.kept.len();
+        let is_convex = self.holes.is_empty()
+            && count <= 8
+            && (0..count).all(|i| turn([0, 1, 2].map(|step| self.kept[(i + step) % count])) >= 0.0);
+        if is_convex {
+            self.roof.clear();
+            self.roof.extend((2..count as u32).flat_map(|corner| [0, corner - 1, corner]));
+        } else {
+            self.earcut.earcut(
+                self.kept.iter().map(|&foot| at(foot).to_array()),
+                &self.holes,
+                &mut self.roof,
+            );
+        }
+        for corners in self.roof.as_chunks::<3>().0 {
+            let [a, b, c] = corners.map(|corner| self.kept[corner as usize]);
+            indices.extend(
+                if turn([a, b, c]) > 0.0 { [a, b, c] } else { [a, c, b] }.map(|foot| foot + 1),
+            );
+        }
+    }
+
+    pub(crate) fn finish(mut self) -> Mesh {
+        let starts = [0, self.levels[0].len(), self.levels[0].len() + self.levels[1].len()];
+        for (indices, start) in
+            self.mesh.chunks.iter_mut().flat_map(|chunk| chunk.indices.iter_mut().zip(starts))
+        {
+            *indices = indices.start + start as u32..indices.end + start as u32;
+        }
+        self.mesh.vertices.shrink_to_fit();
+        Mesh { indices: self.levels.concat(), ..self.mesh }
+    }
+}
+
+impl Mesh {
+    /// How far, in tile widths, each level of detail strays from the footprints.
+    pub const TOLERANCES: [f32; 3] = [0.0, 1.0 / 1_500.0, 1.0 / 450.0];
 
     /// The edges of a part's rings.
     pub(crate) fn edges(&self, part: usize) -> impl Iterator<Item = [Vec2; 2]> {

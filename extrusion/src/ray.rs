@@ -7,9 +7,16 @@ use crate::{Buildings, Stance};
 /// The cells along a tile's side.
 const SIDE: usize = 64;
 
-/// For each cell, the parts whose boxes touch it.
+/// A part over more cells than this is tried by every ray, which bounds the memory.
+const MOST_CELLS: usize = 64;
+
+/// For each cell, the parts whose boxes touch it. The large ones are in one more cell, after the last.
 #[derive(Debug)]
-pub(crate) struct Cells(Vec<Vec<u32>>);
+pub(crate) struct Cells {
+    /// Where each cell's parts start, and then where the last one's end.
+    starts: Vec<u32>,
+    parts: Vec<u32>,
+}
 
 fn cell(at: f32) -> usize {
     ((at * SIDE as f32) as usize).min(SIDE - 1)
@@ -17,15 +24,32 @@ fn cell(at: f32) -> usize {
 
 impl Cells {
     pub(crate) fn new(parts: &[Part]) -> Self {
-        let mut cells = vec![Vec::new(); if parts.is_empty() { 0 } else { SIDE * SIDE }];
+        let mut pairs = Vec::with_capacity(2 * parts.len());
         for (index, [min, max]) in (0..).zip(parts.iter().map(Part::bounds)) {
-            for row in cell(min.y)..=cell(max.y) {
-                cells[row * SIDE..][cell(min.x)..=cell(max.x)]
-                    .iter_mut()
-                    .for_each(|members| members.push(index));
+            let (columns, rows) = (cell(min.x)..cell(max.x) + 1, cell(min.y)..cell(max.y) + 1);
+            if columns.len() * rows.len() > MOST_CELLS {
+                pairs.push((SIDE * SIDE, index));
+            } else {
+                pairs.extend(rows.flat_map(|row| {
+                    columns.clone().map(move |column| (row * SIDE + column, index))
+                }));
             }
         }
-        Self(cells)
+        let mut cells = Self {
+            starts: vec![0; if parts.is_empty() { 0 } else { SIDE * SIDE + 2 }],
+            parts: vec![0; pairs.len()],
+        };
+        pairs.iter().for_each(|&(cell, _)| cells.starts[cell] += 1);
+        (1..cells.starts.len()).for_each(|cell| cells.starts[cell] += cells.starts[cell - 1]);
+        for (cell, part) in pairs {
+            cells.starts[cell] -= 1;
+            cells.parts[cells.starts[cell] as usize] = part;
+        }
+        cells
+    }
+
+    fn in_run(&self, first: usize, last: usize) -> &[u32] {
+        &self.parts[self.starts[first] as usize..self.starts[last + 1] as usize]
     }
 }
 
@@ -50,31 +74,30 @@ impl Buildings {
             .filter(|_| !self.parts.is_empty())?;
         let [from, to] = span.map(|t| ray.at(t).truncate().as_vec2());
         let mut first: Option<(f64, usize)> = None;
+        let mut try_parts = |parts: &[u32], lowest_m: f64| {
+            for part in parts.iter().map(|&part| part as usize) {
+                let stance = stances
+                    .get(part)
+                    .copied()
+                    .flatten()
+                    .filter(|stance| f64::from(stance.roof_m) >= lowest_m);
+                let hit = stance.and_then(|stance| {
+                    self.meet(part, stance, ray, [span[0], first.map_or(span[1], |(t, _)| t)])
+                });
+                first = hit.map(|t| (t, part)).or(first);
+            }
+        };
+        try_parts(self.cells.in_run(SIDE * SIDE, SIDE * SIDE), f64::MIN);
         for row in cell(from.y.min(to.y))..=cell(from.y.max(to.y)) {
             let band = Rect {
                 min: [0.0, row as f64 / SIDE as f64].into(),
                 max: [1.0, (row + 1) as f64 / SIDE as f64].into(),
             };
-            let Some(within) = ray.clip(&band, span) else { continue };
-            let [a, b] = within.map(|t| ray.at(t).as_vec3());
-            for &part in
-                self.cells.0[row * SIDE..][cell(a.x.min(b.x))..=cell(a.x.max(b.x))].iter().flatten()
-            {
-                let stance = stances
-                    .get(part as usize)
-                    .copied()
-                    .flatten()
-                    .filter(|stance| stance.roof_m >= a.z.min(b.z));
-                let hit = stance.and_then(|stance| {
-                    self.meet(
-                        part as usize,
-                        stance,
-                        ray,
-                        [span[0], first.map_or(span[1], |(t, _)| t)],
-                    )
-                });
-                first = hit.map(|t| (t, part as usize)).or(first);
-            }
+            let Some([a, b]) = ray.clip(&band, span).map(|within| within.map(|t| ray.at(t))) else {
+                continue;
+            };
+            let [west, east] = [a.x.min(b.x), a.x.max(b.x)].map(|x| row * SIDE + cell(x as f32));
+            try_parts(self.cells.in_run(west, east), a.z.min(b.z));
         }
         first
     }

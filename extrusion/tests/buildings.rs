@@ -148,7 +148,7 @@ proptest! {
             ring.reverse();
         }
         let buildings = Buildings::new(TILE, [Footprint::new(vec![ring.clone()])]);
-        let triangles = buildings.mesh().indices.as_chunks::<3>().0.iter().map(|corners| corners.map(|index| buildings.mesh().vertices[index as usize]));
+        let triangles = buildings.mesh().indices[..buildings.mesh().chunks.last().unwrap().indices[0].end as usize].as_chunks::<3>().0.iter().map(|corners| corners.map(|index| buildings.mesh().vertices[index as usize]));
         let (roof, walls): (Vec<_>, Vec<_>) = triangles.partition(|corners| corners.iter().all(|corner| corner.part_and_top == 1));
         let covered: f32 = roof.iter().map(|corners| corners.map(|corner| Vec2::from(corner.position))).map(|[a, b, c]| (b - a).perp_dot(c - a)).sum();
         prop_assert!((covered / area - 1.0).abs() < 1e-3 && walls.len() == 2 * ring.len());

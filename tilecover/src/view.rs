@@ -174,6 +174,11 @@ impl View {
         [self.right, self.up, self.forward]
     }
 
+    /// The inward normals, in local space, of the four planes through the eye that bound the picture.
+    pub fn side_planes(&self) -> [DVec3; 4] {
+        [0, 1, 2, 3].map(|side| self.inward[side])
+    }
+
     /// The pixels that one metre spans at a depth of one metre.
     pub fn focal_px(&self) -> f64 {
         self.focal_px

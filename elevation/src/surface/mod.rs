@@ -1,3 +1,4 @@
+mod horizon;
 mod node_field;
 mod patch;
 
@@ -6,11 +7,12 @@ use std::num::NonZeroUsize;
 use std::sync::Arc;
 
 use hypso_tilecover::glam::DVec2;
-use hypso_tilecover::{Cover, HeightRange, Ray, Stitch, TileId, View, WorldTile};
+use hypso_tilecover::{Cover, HeightRange, Ray, Rect, Stitch, TileId, View, WorldTile};
 use lru::LruCache;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::Footprint;
+pub use horizon::{BLOCK_CELLS, Horizon};
 use node_field::NodeField;
 pub use patch::Patch;
 
@@ -48,8 +50,11 @@ pub struct Surface {
     zooms: u32,
     exaggeration: f32,
     cached_fields: LruCache<TileId, Arc<NodeField>, FxBuildHasher>,
-    /// These three are in the cover's order.
+    /// Of all the patches.
+    heights: HeightRange,
+    /// These four are in the cover's order.
     slots: Vec<usize>,
+    rects: Vec<Rect>,
     fields: Vec<Arc<NodeField>>,
     stitches: Vec<Stitch>,
 }
@@ -63,7 +68,9 @@ impl Default for Surface {
             zooms: 0,
             exaggeration: 1.0,
             cached_fields: LruCache::with_hasher(CACHED_FIELDS, FxBuildHasher),
+            heights: HeightRange::EMPTY,
             slots: Vec::new(),
+            rects: Vec::new(),
             fields: Vec::new(),
             stitches: Vec::new(),
         }
@@ -96,11 +103,20 @@ impl Surface {
         let wanted = |index: usize| wanted_cells(leaves[index], &self.fields[index], view, options);
         cover.stitch(wanted, &mut self.stitches);
         (0..leaves.len()).for_each(|index| self.stitch_patch(index, leaves));
+        self.heights =
+            self.patches().map(Patch::range).fold(HeightRange::EMPTY, HeightRange::union);
+        self.rects.clear();
+        self.rects.extend(leaves.iter().map(|leaf| leaf.rect()));
     }
 
     /// The patches, in the cover's order.
     pub fn patches(&self) -> impl ExactSizeIterator<Item = &Patch> {
         self.slots.iter().map(|&slot| &self.patches[slot])
+    }
+
+    /// The patch at this place in the cover's order.
+    pub fn patch(&self, index: usize) -> Option<&Patch> {
+        self.slots.get(index).map(|&slot| &self.patches[slot])
     }
 
     /// The patch over `world`.
@@ -130,8 +146,19 @@ impl Surface {
         if !(ray.origin.is_finite() && ray.direction.is_finite() && max_t >= 0.0) {
             return None;
         }
-        let crossed = self
-            .patches()
+        let span = ray.clip_heights(
+            self.heights.scaled(self.exaggeration).padded(1.0),
+            [0.0, max_t.min(1e30)],
+        )?;
+        let [from, to] = span.map(|t| ray.at(t).truncate());
+        let (min, max) = (from.min(to) - 1e-12, from.max(to) + 1e-12);
+        let near = self
+            .rects
+            .iter()
+            .zip(&self.slots)
+            .filter(|(rect, _)| (rect.min.cmple(max) & rect.max.cmpge(min)).all());
+        let crossed = near
+            .map(|(_, &slot)| &self.patches[slot])
             .filter_map(|patch| Some((patch.crossing(ray, max_t, self.exaggeration)?, patch)));
         let mut crossed = smallvec::SmallVec::<[_; 16]>::from_iter(crossed);
         // Patches do not overlap, so the first that is met is met nearest.
@@ -149,7 +176,7 @@ impl Surface {
                 *slot = self.free_slots.pop().unwrap_or(self.patches.len());
             }
             if *slot == self.patches.len() {
-                let (heights_m, range) = Default::default();
+                let (heights_m, range, blocks) = Default::default();
                 let (slot, cells, edge_steps, fingerprint) = (*slot, 0, [1; 4], 0);
                 self.patches.push(Patch {
                     tile,
@@ -158,6 +185,7 @@ impl Surface {
                     edge_steps,
                     heights_m,
                     range,
+                    blocks,
                     fingerprint,
                 });
             }
@@ -222,7 +250,7 @@ impl Surface {
             }
         }
         adopt([cells, cells], corner_owners[3]);
-        patch.range = HeightRange::of(patch.heights_m.iter().copied());
+        patch.measure();
     }
 }
 

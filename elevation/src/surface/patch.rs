@@ -15,6 +15,7 @@ pub struct Patch {
     pub(super) edge_steps: [u32; 4],
     pub(super) heights_m: Vec<f32>,
     pub(super) range: HeightRange,
+    pub(super) blocks: Vec<(HeightRange, bool)>,
     pub(super) fingerprint: u64,
 }
 

@@ -56,8 +56,13 @@ impl Device {
         };
         let adapter = pollster::block_on(instance.request_adapter(&options))
             .map_err(|cause| Error::NoAdapter(cause.to_string()))?;
+        if adapter.get_info().device_type == wgpu::DeviceType::Cpu {
+            keep_freed_memory();
+        }
+        // WebGPU's default limits are enough, and asking for no more keeps it so.
+        let required_limits = wgpu::Limits::default().or_worse_values_from(&adapter.limits());
         let descriptor = wgpu::DeviceDescriptor {
-            required_limits: adapter.limits(),
+            required_limits,
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
         };
@@ -109,4 +114,10 @@ impl Device {
     fn is_software(&self) -> bool {
         self.adapter.get_info().device_type == wgpu::DeviceType::Cpu
     }
+}
+
+/// Mesa frees each frame's triangles, glibc hands their pages back, and faulting those in again takes a
+/// sixth of a frame. Once a large block has been freed, glibc keeps twice its size.
+fn keep_freed_memory() {
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(24 << 20)));
 }

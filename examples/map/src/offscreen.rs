@@ -9,7 +9,7 @@ use crate::{Caption, Device, Error, Map, MapRenderer, Quality, Targets};
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 
 /// How many pages of a settled picture are baked at once, which bounds the memory for uploads.
-const BAKES_AT_ONCE: usize = 24;
+const BAKES_AT_ONCE: usize = 12;
 
 /// Draws one [`Map`] to pictures in memory.
 #[derive(Debug)]

@@ -1,5 +1,5 @@
 use hypso_drape::PageBudget;
-use hypso_elevation::Shadows;
+use hypso_elevation::{BLOCK_CELLS, Shadows};
 use hypso_tilecover::MAX_CELLS;
 
 use super::pages::Pages;
@@ -18,7 +18,12 @@ const MAX_ROWS: usize = 208;
 /// The parts of the one buffer that each frame rewrites: three uniforms, and then the instances.
 /// Each starts on a multiple of 256 bytes.
 const LEAVES_BYTES: usize = PageBudget::MAX_SLOTS * size_of::<LeafInstance>();
-const PART_BYTES: [usize; 4] = [512, LEAVES_BYTES, MAX_ROWS * size_of::<[f32; 4]>(), LEAVES_BYTES];
+const PART_BYTES: [usize; 4] = [
+    512,
+    LEAVES_BYTES,
+    MAX_ROWS * size_of::<[f32; 4]>(),
+    LEAVES_BYTES * (MAX_CELLS / BLOCK_CELLS).pow(2) as usize,
+];
 const _: () = assert!(size_of::<ViewUniforms>() <= PART_BYTES[0]);
 
 /// The prelude's bind group, and the buffers and node heights in it.

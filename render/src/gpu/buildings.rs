@@ -188,10 +188,7 @@ impl Pipelines {
     ) -> Self {
         let vertex = wgpu::vertex_attr_array![0 => Float32x2, 1 => Uint32];
         let placement = wgpu::vertex_attr_array![2 => Float32x4, 3 => Float32x4, 4 => Float32x4];
-        let constants = format!(
-            "const HAS_SUN = {has_sun};\nconst SRGB_TARGET = {};\n",
-            options.color_format.has_srgb_suffix()
-        );
+        let constants = format!("const HAS_SUN = {has_sun};");
         let solid = Recipe {
             buffers: &[per_vertex::<Vertex>(&vertex), per_instance::<Placement>(&placement)],
             primitive: wgpu::PrimitiveState {

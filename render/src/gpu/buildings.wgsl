@@ -1,4 +1,4 @@
-// Walls and roofs. `buildings.rs` adds `HAS_SUN` and `SRGB_TARGET`.
+// Walls and roofs. `buildings.rs` adds `HAS_SUN`.
 
 // For each part, 128 to a row: its foot, its roof, its floor, and then four bytes. Three are its
 // colour. The last is 0 if it is not drawn, and else 1 and up for how high the mountains' shadow is.
@@ -89,5 +89,5 @@ fn paint_fragment(input: Varying) -> @location(0) vec4f {
         lit = clamp((input.color.rgb + 0.03) * brightness * light, 0.3 * (1.0 - light), vec3f(1.0));
     }
     let color = hypso_through(vec4f(lit, 1.0), input.fog);
-    return select(color, hypso_to_target(color), SRGB_TARGET) * input.color.a;
+    return hypso_to_target(color) * input.color.a;
 }

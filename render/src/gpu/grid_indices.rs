@@ -1,24 +1,20 @@
 use std::ops::Range;
 
-use hypso_tilecover::MAX_CELLS;
+use hypso_elevation::BLOCK_CELLS;
 use wgpu::util::DeviceExt;
 
-/// Cells go in bands this wide, so that a row's vertices are still cached for the next row.
-const BAND_CELLS: u32 = 8;
-
-/// The triangles of a grid at every resolution, starting from each of its corners in reading order.
+/// The triangles of a block of every size, starting from each of its corners in reading order.
 /// An index is `row * 128 + column`.
 pub(super) fn buffer(device: &wgpu::Device) -> wgpu::Buffer {
     let mut indices = Vec::new();
-    for cells in (0..=MAX_CELLS.ilog2()).map(|log| 1 << log) {
-        let band = BAND_CELLS.min(cells);
+    for cells in (0..=BLOCK_CELLS.ilog2()).map(|log| 1 << log) {
         for (corner, cell) in
             (0..4).flat_map(|corner| (0..cells * cells).map(move |cell| (corner, cell)))
         {
             let from =
                 |far_side: u32, index: u32| if far_side == 1 { cells - 1 - index } else { index };
-            let column = from(corner % 2, cell / (band * cells) * band + cell % band);
-            let row = from(corner / 2, cell / band % cells);
+            let column = from(corner % 2, cell % cells);
+            let row = from(corner / 2, cell / cells);
             let [nw, ne, sw, se] =
                 [0, 1, 128, 129].map(|offset| (row * 128 + column + offset) as u16);
             indices.extend([nw, se, ne, nw, sw, se]);

@@ -17,7 +17,7 @@ fn ground_vertex(
     @location(2) page: vec4f,
 ) -> GroundVertex {
     let leaf = HypsoLeaf(lattice, nodes, page);
-    let node = hypso_node(leaf, vec2i(vec2u(index & 127u, index >> 7u)));
+    let node = hypso_node(leaf, vec2i(vec2u(index & 127u, index >> 7u) + nodes.zw));
     // Integers first: leaves that share a node get the same bits, so no crack opens.
     let steps = vec2f(lattice.xy + vec2i(node.xy) * lattice.z);
     // Unknown ground is NaN, and the rasteriser drops a triangle with such a corner.
@@ -35,7 +35,7 @@ fn ground_fragment(vertex: GroundVertex) -> @location(0) vec4f {
     } else if HAS_FOG {
         color = hypso_fog(color, 1.0 / vertex.clip.w);
     }
-    return to_target(color);
+    return hypso_to_target(color);
 }
 
 fn surface_at(vertex: GroundVertex, color: vec4f) -> HypsoSurface {
@@ -86,7 +86,7 @@ fn sky_fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
         let light = mix(own / max(own.r, 1e-3), vec3f(1.0), glow * glow + disc);
         color = mix(color, vec4f(saturate(light), 1.0), saturate(1.3 * glow + disc) * saturate(4.0 * own.r));
     }
-    return to_target(color);
+    return hypso_to_target(color);
 }
 
 // The mean of up to eight samples along the pixel's long side.
@@ -108,11 +108,4 @@ fn sample_anisotropic(pages: texture_2d_array<f32>, uv: vec2f, layer: i32) -> ve
 
 fn over(above: vec4f, below: vec4f) -> vec4f {
     return above + below * (1.0 - above.a);
-}
-
-fn to_target(color: vec4f) -> vec4f {
-    if SRGB_TARGET {
-        return hypso_to_target(color);
-    }
-    return color;
 }

@@ -50,12 +50,11 @@ pub(super) fn source(layout: &ShaderLayout, options: &RendererOptions) -> String
         "hypso_finish(ground, ground.color)"
     };
     let constants = [
-        ("HAS_FOG", layout.has_sky),
+        ("HAS_FOG", layout.has_fog),
         ("HAS_SUN", layout.has_sun),
         ("HAS_SURFACE", layout.surface.is_some()),
         ("HAS_TERRAIN_SHADOWS", layout.has_terrain_shadows),
         ("HAS_BUILDING_SHADOWS", layout.has_building_shadows),
-        ("SRGB_TARGET", options.color_format.has_srgb_suffix()),
     ];
     [
         layout.surface.as_deref().unwrap_or_default(),

@@ -24,6 +24,8 @@ pub struct Recipe<'a> {
     pub depth: Option<wgpu::DepthStencilState>,
     /// The samples.
     pub multisample: wgpu::MultisampleState,
+    /// Whether the shaders include [`PRELUDE_WGSL`](crate::PRELUDE_WGSL).
+    pub has_prelude: bool,
 }
 
 impl<'a> Recipe<'a> {
@@ -52,6 +54,7 @@ impl<'a> Recipe<'a> {
             target: None,
             depth: None,
             multisample: Default::default(),
+            has_prelude: wgsl.iter().any(|piece| piece.contains("override hypso_may_be_srgb")),
         }
     }
 
@@ -92,10 +95,13 @@ impl<'a> Recipe<'a> {
 
     pub(super) fn build_with(&self, vertex: &str, fragment: &str) -> wgpu::RenderPipeline {
         let (module, targets) = (&self.module, std::slice::from_ref(&self.target));
+        let is_srgb = self.target.as_ref().is_some_and(|target| target.format.has_srgb_suffix());
+        let constants = &[("hypso_may_be_srgb", f64::from(is_srgb))][..self.has_prelude.into()];
+        let options = || wgpu::PipelineCompilationOptions { constants, ..Default::default() };
         let fragment = wgpu::FragmentState {
             module,
             entry_point: Some(fragment),
-            compilation_options: Default::default(),
+            compilation_options: options(),
             targets,
         };
         self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
@@ -104,7 +110,7 @@ impl<'a> Recipe<'a> {
             vertex: wgpu::VertexState {
                 module,
                 entry_point: Some(vertex),
-                compilation_options: Default::default(),
+                compilation_options: options(),
                 buffers: self.buffers,
             },
             primitive: self.primitive,

@@ -20,10 +20,8 @@ struct HypsoView {
     // Times (x, y, 1) of a pixel: 0 on the horizon, and 1 where the sky's own colour is reached.
     horizon: vec3f,
     mask_in_alpha: u32,
-    // Fog depth is x + y / depth.
-    fog_depth: vec2f,
-    fog_ground_blend: f32,
-    fog_horizon_blend: f32,
+    // The fog's thickness is x + y / depth, and its share of the horizon's colour z + w / depth.
+    fog_ramps: vec4f,
     fog_opacity: f32,
     pixel_ratio: f32,
     // The pixels that a metre spans at a depth of one metre.
@@ -52,7 +50,8 @@ struct HypsoView {
 struct HypsoLeaf {
     // In lattice steps: the north-west corner and a cell's side. Then the cells along a side.
     lattice: vec4i,
-    // The west, north, east and south edge steps, a byte each. Then the layer of the node heights.
+    // The west, north, east and south edge steps, a byte each. Then the layer of the node heights,
+    // and for an instance the first cell of its block.
     nodes: vec4u,
     // The leaf's corner and size within its page. Then the page's layer, or -1.
     page: vec4f,
@@ -66,6 +65,9 @@ struct HypsoGround {
     // Its place in the pages, for `hypso_covered`.
     page: vec3f,
 }
+
+// Set to false, it spares a pipeline whose target is not sRGB the sums for one that is.
+override hypso_may_be_srgb = true;
 
 @group(0) @binding(0) var<uniform> hypso_view: HypsoView;
 @group(0) @binding(1) var<uniform> hypso_leaves: array<HypsoLeaf, 256>;
@@ -91,6 +93,9 @@ fn hypso_pixel(clip: vec4f) -> vec2f {
 // An opaque colour as the target takes it. An sRGB target encodes what it is given, so it must be
 // given linear light.
 fn hypso_to_target(color: vec4f) -> vec4f {
+    if !hypso_may_be_srgb {
+        return color;
+    }
     let curve = pow((color.rgb + 0.055) / 1.055, vec3f(2.4));
     let linear = select(curve, color.rgb / 12.92, color.rgb <= vec3f(0.04045));
     return vec4f(select(color.rgb, linear, hypso_view.srgb_target != 0u), color.a);
@@ -104,10 +109,9 @@ fn hypso_fog(color: vec4f, depth_m: f32) -> vec4f {
 // The fog's colour at a depth, squared, and how much it covers.
 fn hypso_fog_at(depth_m: f32) -> vec4f {
     let view = &hypso_view;
-    let depth = view.fog_depth.x + view.fog_depth.y / depth_m;
-    let thickness = saturate((depth - view.fog_ground_blend) / (1.0 - view.fog_ground_blend));
-    let towards_horizon = smoothstep(view.fog_horizon_blend, 1.0, depth);
-    let fog = mix(view.linear_fog_color, view.linear_horizon_color, towards_horizon);
+    let ramps = saturate(view.fog_ramps.xz + view.fog_ramps.yw * (1.0 / depth_m));
+    let thickness = ramps.x;
+    let fog = mix(view.linear_fog_color, view.linear_horizon_color, ramps.y * ramps.y * (3.0 - 2.0 * ramps.y));
     return vec4f(fog.rgb, thickness * thickness * view.fog_opacity);
 }
 

@@ -93,7 +93,7 @@ impl TerrainRenderer {
             pass.draw_indexed(
                 grid_indices::range(batch.cells, batch.first_corner),
                 0,
-                batch.leaves.clone(),
+                batch.blocks.clone(),
             );
         }
         if let Some(sky) = &pipelines.sky {

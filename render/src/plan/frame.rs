@@ -67,9 +67,10 @@ pub struct Detail {
     pub max_enlarged_texel_px: f64,
     /// Whether pages are filtered anisotropically. If not, grazing ground needs coarser ones.
     pub anisotropic: bool,
-    /// How far the mesh may stray from the DEM on screen.
+    /// How far the mesh may stray from the DEM on screen. Far walls may stray by 0.3 of this.
     pub max_error_px: f64,
-    /// The memory for pages. `None` is 96 MB, or 64 bytes a pixel if that is more.
+    /// The memory for pages. `None` is 96 MB, or 64 bytes a pixel if that is more, and more again for
+    /// pages with masks or heights.
     pub page_bytes: Option<u64>,
 }
 

@@ -38,7 +38,7 @@ pub struct FramePlan {
 /// What a frame costs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct FrameStats {
-    /// The leaves drawn.
+    /// The leaves in view, with those that ridges hide.
     pub leaves: usize,
     /// The triangles drawn, outside bakes.
     pub triangles: usize,
@@ -98,6 +98,11 @@ impl FramePlan {
         self.pages.last_plan().jobs().iter().filter(|job| job.bakes).map(|job| job.page.tile)
     }
 
+    /// Its scene's [`cuts`](crate::Scene::cuts).
+    pub fn cuts(&self) -> StackCuts {
+        self.cuts
+    }
+
     /// The texels along the side of a page.
     pub fn page_px(&self) -> u32 {
         self.layout.map_or(0, |layout| layout.budget.side_px)
@@ -137,10 +142,10 @@ impl FramePlan {
     pub fn stats(&self) -> FrameStats {
         let (batches, sky) = (&self.leaves.batches, usize::from(self.shader.has_sky));
         let triangles =
-            batches.iter().map(|batch| 2 * batch.cells.pow(2) as usize * batch.leaves.len());
+            batches.iter().map(|batch| 2 * batch.cells.pow(2) as usize * batch.blocks.len());
         let blank_pages = self.pages.last_plan().shown().iter().filter(|page| page.is_none());
         FrameStats {
-            leaves: self.leaves.instances.len(),
+            leaves: self.leaves.count,
             triangles: triangles.sum::<usize>()
                 + sky
                 + self.town.draws.iter().map(|draw| draw.indices.len() / 3).sum::<usize>(),

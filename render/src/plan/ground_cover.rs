@@ -2,9 +2,10 @@ use hypso_drape::PageBudget;
 use hypso_elevation::{Borders, Footprint, Snapshot, Sunrays};
 use hypso_prefetch::loads_neighbours;
 use hypso_tilecover::{
-    Cover, DemTile, HeightRange, Lod, Priority, TileId, View, WorldTile, coarsest_descendants,
+    Cover, DemTile, HeightRange, Lod, TileId, View, WorldTile, coarsest_descendants,
 };
 
+use super::footprints::{Footprints, Known, Request};
 use super::wants::Wants;
 use super::{Detail, Frame};
 use crate::Layer;
@@ -21,12 +22,8 @@ pub(crate) struct Reading {
 }
 
 impl Reading {
-    pub(crate) fn footprint(
-        &self,
-        snapshot: &Snapshot,
-        leaf: TileId,
-        want: impl FnMut(DemTile, Priority),
-    ) -> Footprint {
+    /// Which footprint `leaf` reads.
+    pub(crate) fn request(&self, snapshot: &Snapshot, leaf: TileId) -> Request {
         let dem = self.dem_tile(snapshot, leaf);
         let view_zoom = snapshot
             .coverage()
@@ -35,15 +32,11 @@ impl Reading {
             .zoom_for(self.view_zoom);
         let near = loads_neighbours(dem.id().z(), view_zoom);
         let borders = if near { Borders::Neighbours } else { Borders::Extrapolated };
-        self.clip(snapshot, snapshot.footprint(leaf, dem, borders, want))
+        Request { tile: leaf, dem_tile: dem, borders: Some(borders), clips: self.clips }
     }
 
     fn dem_tile(&self, snapshot: &Snapshot, leaf: TileId) -> DemTile {
         snapshot.coverage().rule(self.page_px).coarsened(self.coarsening).tile_for(leaf)
-    }
-
-    fn clip(&self, snapshot: &Snapshot, footprint: Footprint) -> Footprint {
-        if self.clips { footprint.clipped(snapshot.coverage().bounds) } else { footprint }
     }
 }
 
@@ -57,6 +50,7 @@ pub(crate) struct GroundCover {
     is_patched: bool,
     pub(crate) footprints: Vec<Footprint>,
     pub(crate) reading: Reading,
+    pub(crate) known: Footprints,
     /// The leaves that are loading and have no stand-in.
     pub(crate) holes: usize,
     /// The light, if the mountains cast shadows.
@@ -79,6 +73,7 @@ impl GroundCover {
     ) {
         /// After this many levels, the leaves themselves get fewer too.
         const DEM_ONLY_LEVELS: u8 = 3;
+        self.known.follow(frame.dems);
         let page_px = pages.side_px;
         let world_px = view.pinhole().metres_per_unit / frame.camera.metres_per_px();
         let view_zoom = (world_px / f64::from(page_px)).log2().round() as u8;
@@ -104,12 +99,14 @@ impl GroundCover {
             // The parent's tile is wanted whether or not this node is in view, so the answer cannot
             // depend on what happens to be cached.
             let tile = reading.dem_tile(snapshot, node.id.parent().unwrap_or(node.id));
-            let footprint =
-                reading.clip(snapshot, snapshot.bounding_footprint(node.id, tile, wants.of(dem)));
-            if is_loading(&footprint) {
+            let request =
+                Request { tile: node.id, dem_tile: tile, borders: None, clips: reading.clips };
+            let Known { footprint, range, .. } =
+                self.known.get((dem, snapshot), request, wants.of(dem));
+            if is_loading(footprint) {
                 return level(frame.camera.focus().z as f32);
             }
-            let mut range = footprint.height_range();
+            let mut range = *range;
             if footprint.may_have_voids() {
                 // A source's first zoom can be finer than the walk, so its ground may still be ahead.
                 let coverage = snapshot.coverage();
@@ -126,7 +123,11 @@ impl GroundCover {
         self.footprints.clear();
         for leaf in self.ideal.leaves() {
             self.footprints.push(match terrain {
-                Some((dem, snapshot)) => reading.footprint(snapshot, leaf.id, wants.of(dem)),
+                Some((dem, snapshot)) => self
+                    .known
+                    .get((dem, snapshot), reading.request(snapshot, leaf.id), wants.of(dem))
+                    .footprint
+                    .clone(),
                 None => Footprint::none(leaf.id),
             });
             if let Some(((dem, snapshot), rays)) = terrain.zip(self.rays) {
@@ -135,7 +136,7 @@ impl GroundCover {
             for (dem, snapshot) in
                 frame.shading_dems().filter(|&(dem, _)| Some(dem) != frame.scene.terrain)
             {
-                reading.footprint(snapshot, leaf.id, wants.of(dem));
+                self.known.get((dem, snapshot), reading.request(snapshot, leaf.id), wants.of(dem));
             }
         }
     }
@@ -145,8 +146,13 @@ impl GroundCover {
     fn stand_in(&mut self, frame: &Frame<'_>, view: &View, max_leaves: usize) {
         (self.holes, self.is_patched) =
             (0, frame.exaggeration() > 0.0 && self.footprints.iter().any(is_loading));
-        let Some((_, snapshot)) = frame.terrain().filter(|_| self.is_patched) else { return };
-        let footprint = |tile: TileId| self.reading.footprint(snapshot, tile, |_, _| {});
+        let Some((dem, snapshot)) = frame.terrain().filter(|_| self.is_patched) else { return };
+        let mut footprint = |tile: TileId| {
+            self.known
+                .get((dem, snapshot), self.reading.request(snapshot, tile), |_, _| {})
+                .footprint
+                .clone()
+        };
 
         let leaves = self.ideal.leaves().iter().zip(&self.footprints);
         let mut tiles: Vec<_> =

@@ -50,7 +50,10 @@ impl PageLayout {
             + (masks - usize::from(mask_in_alpha));
 
         let size_px = frame.camera.viewport().size_px();
-        let bytes = frame.detail.page_bytes.unwrap_or(PageBudget::default_bytes(size_px));
+        let bytes = frame
+            .detail
+            .page_bytes
+            .unwrap_or(PageBudget::default_bytes(size_px) / 6 * texel_bytes.max(6) as u64);
         let budget = PageBudget::new(bytes, texel_bytes as u32, size_px);
         Self { budget, slope_dems, has_true_slopes, height_dem, masks, mask_in_alpha }
     }
@@ -71,6 +74,7 @@ pub(crate) struct ShaderLayout {
     pub(crate) layers: Vec<ShadedLayer>,
     pub(crate) mask_in_alpha: bool,
     pub(crate) has_sky: bool,
+    pub(crate) has_fog: bool,
     pub(crate) has_sun: bool,
     pub(crate) has_buildings: bool,
     pub(crate) has_terrain_shadows: bool,
@@ -109,6 +113,7 @@ impl ShaderLayout {
         (self.has_sun, self.has_buildings) = (scene.sun.is_some(), scene.has_buildings());
         (self.has_terrain_shadows, self.has_building_shadows) =
             (frame.has_terrain_shadows(), frame.has_building_shadows());
+        self.has_fog = scene.sky.is_some_and(|sky| sky.fog_ground_blend < 1.0);
         self.has_true_slopes = pages.has_true_slopes;
         self.surface = scene.surface.as_ref().map(|shader| shader.source.clone());
         self.layers.clear();

@@ -2,7 +2,7 @@ use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 use hypso_drape::Page;
-use hypso_elevation::{Patch, Surface};
+use hypso_elevation::{BLOCK_CELLS, Horizon, Patch, Surface};
 use hypso_tilecover::glam::DVec2;
 use hypso_tilecover::{MAX_CELLS, View};
 
@@ -15,19 +15,20 @@ pub(crate) struct LeafInstance {
     cells: i32,
     edge_steps: u32,
     node_layer: u32,
-    unused: [u32; 2],
+    /// The first cell of the block that an instance draws.
+    first_cell: [u32; 2],
     page_origin: [f32; 2],
     page_scale: f32,
     page_layer: f32,
 }
 
-/// Leaves of one resolution, which take one draw.
+/// Blocks of one size, which take one draw.
 #[derive(Clone, Debug)]
 pub(crate) struct Batch {
     pub(crate) cells: u32,
     /// The corner that faces the eye, in reading order. Each grid is drawn from there.
     pub(crate) first_corner: u32,
-    pub(crate) leaves: Range<u32>,
+    pub(crate) blocks: Range<u32>,
 }
 
 /// The integer grid that holds every node of a frame, with its origin beside the eye.
@@ -40,20 +41,32 @@ pub(crate) struct Lattice {
     pub(crate) origin: DVec2,
 }
 
-/// The leaves in the order of drawing.
+/// The leaves as the GPU takes them.
 #[derive(Debug, Default)]
 pub(crate) struct Leaves {
     pub(crate) lattice: Lattice,
+    /// The blocks that show, in the order of drawing.
     pub(crate) instances: Vec<LeafInstance>,
-    /// The same by their patches' slots, with zeros in the gaps.
+    /// By their patches' slots, with zeros in the gaps.
     pub(crate) by_slot: Vec<LeafInstance>,
     pub(crate) batches: Vec<Batch>,
-    sorted: Vec<(u64, LeafInstance)>,
+    /// How many have ground.
+    pub(crate) count: usize,
+    /// Each one's distance, and its place in the cover.
+    sorted: Vec<(u64, usize)>,
+    /// By the log of their cells, the blocks that are smaller than most.
+    small: [Vec<LeafInstance>; BLOCK_CELLS.ilog2() as usize],
 }
 
 impl Leaves {
-    /// Batches the patches by resolution, near to far, so that hidden ground is not shaded.
-    pub(crate) fn update(&mut self, surface: &Surface, pages: &[Option<Page>], view: &View) {
+    /// Lists the blocks of ground that show, near to far, so that what they hide is not shaded.
+    pub(crate) fn update(
+        &mut self,
+        surface: &Surface,
+        pages: &[Option<Page>],
+        view: &View,
+        is_solid: bool,
+    ) {
         let finest_zoom = surface.patches().map(|patch| patch.tile().id.z()).max().unwrap_or(0);
         let steps_per_unit = f64::from(finest_zoom).exp2() * f64::from(MAX_CELLS);
         let eye = view.eye().truncate();
@@ -61,37 +74,51 @@ impl Leaves {
             Lattice { steps_per_unit, origin: (eye * steps_per_unit).floor() / steps_per_unit };
 
         self.sorted.clear();
-        let mut nearest = [u64::MAX; MAX_CELLS.ilog2() as usize + 1];
-        for (patch, &page) in
-            surface.patches().zip(pages).filter(|(patch, _)| !patch.range().is_empty())
+        self.by_slot.clear();
+        for (index, (patch, &page)) in surface
+            .patches()
+            .zip(pages)
+            .enumerate()
+            .filter(|(_, (patch, _))| !patch.range().is_empty())
         {
             let rect = patch.tile().rect();
             // The bits of positive floats sort as the floats do.
-            let distance = eye.clamp(rect.min, rect.max).distance_squared(eye).to_bits();
-            let of_batch = &mut nearest[patch.cells().ilog2() as usize];
-            *of_batch = distance.min(*of_batch);
-            self.sorted.push((distance, self.lattice.instance(patch, page)));
+            self.sorted
+                .push((eye.clamp(rect.min, rect.max).distance_squared(eye).to_bits(), index));
+            self.by_slot.resize(self.by_slot.len().max(patch.slot() + 1), LeafInstance::zeroed());
+            self.by_slot[patch.slot()] = self.lattice.instance(patch, page);
         }
-        self.sorted.sort_unstable_by_key(|(distance, leaf)| {
-            (nearest[leaf.cells.ilog2() as usize], leaf.cells, *distance, leaf.origin)
-        });
+        self.sorted.sort_unstable();
+        self.count = self.sorted.len();
 
-        self.by_slot.clear();
-        for &(_, leaf) in &self.sorted {
-            let slot = leaf.node_layer as usize;
-            self.by_slot.resize(self.by_slot.len().max(slot + 1), LeafInstance::zeroed());
-            self.by_slot[slot] = leaf;
-        }
         self.instances.clear();
-        self.batches.clear();
+        let mut horizon = Horizon::new(view, surface.exaggeration(), is_solid);
+        for patch in self.sorted.iter().filter_map(|&(_, index)| surface.patch(index)) {
+            let (leaf, batch) = (
+                self.by_slot[patch.slot()],
+                self.small.get_mut(patch.cells().ilog2() as usize).unwrap_or(&mut self.instances),
+            );
+            horizon.look_at(patch, |first_cell| batch.push(LeafInstance { first_cell, ..leaf }));
+        }
+
         let [_, _, forward] = view.axes();
         let first_corner = u32::from(forward.x < 0.0) + 2 * u32::from(forward.y < 0.0);
-        for batch in self.sorted.chunk_by(|a, b| a.1.cells == b.1.cells) {
+        self.batches.clear();
+        self.batches.push(Batch {
+            cells: BLOCK_CELLS,
+            first_corner,
+            blocks: 0..self.instances.len() as u32,
+        });
+        for (log, small) in self.small.iter_mut().enumerate() {
             let start = self.instances.len() as u32;
-            self.instances.extend(batch.iter().map(|&(_, leaf)| leaf));
-            let leaves = start..self.instances.len() as u32;
-            self.batches.push(Batch { cells: batch[0].1.cells as u32, first_corner, leaves });
+            self.instances.append(small);
+            self.batches.push(Batch {
+                cells: 1 << log,
+                first_corner,
+                blocks: start..self.instances.len() as u32,
+            });
         }
+        self.batches.retain(|batch| !batch.blocks.is_empty());
     }
 }
 
@@ -106,7 +133,7 @@ impl Lattice {
             cells: patch.cells() as i32,
             edge_steps: u32::from_le_bytes(patch.edge_steps().map(|step| step as u8)),
             node_layer: patch.slot() as u32,
-            unused: [0; 2],
+            first_cell: [0; 2],
             page_origin: in_page.min.as_vec2().to_array(),
             page_scale: (in_page.max.x - in_page.min.x) as f32,
             page_layer: page.map_or(-1.0, |page| page.slot as f32),

@@ -1,5 +1,6 @@
 //! The half of a frame that needs no GPU.
 
+mod footprints;
 mod frame;
 mod frame_plan;
 mod ground_cover;

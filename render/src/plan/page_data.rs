@@ -1,3 +1,4 @@
+use std::cell::RefCell;
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::ops::Range;
 
@@ -7,6 +8,7 @@ use hypso_tilecover::TileId;
 use rustc_hash::{FxBuildHasher, FxHasher};
 
 use super::Frame;
+use super::footprints::Footprints;
 use super::ground_cover::{Reading, is_loading};
 use super::layout::PageLayout;
 use crate::{Hillshade, Layer};
@@ -39,11 +41,17 @@ pub(crate) struct PageMaker<'a> {
     frame: &'a Frame<'a>,
     layout: PageLayout,
     reading: Reading,
+    known: RefCell<&'a mut Footprints>,
     paint_fingerprint: u64,
 }
 
 impl<'a> PageMaker<'a> {
-    pub(crate) fn new(frame: &'a Frame<'a>, layout: PageLayout, reading: Reading) -> Self {
+    pub(crate) fn new(
+        frame: &'a Frame<'a>,
+        layout: PageLayout,
+        reading: Reading,
+        known: &'a mut Footprints,
+    ) -> Self {
         let mut hasher = FxHasher::default();
         for layer in &frame.scene.layers {
             std::mem::discriminant(layer).hash(&mut hasher);
@@ -53,7 +61,7 @@ impl<'a> PageMaker<'a> {
                 _ => {}
             }
         }
-        Self { frame, layout, reading, paint_fingerprint: hasher.finish() }
+        Self { frame, layout, reading, known: known.into(), paint_fingerprint: hasher.finish() }
     }
 
     /// The content of `tile`'s page, given that of the host's layers.
@@ -127,7 +135,12 @@ impl<'a> PageMaker<'a> {
     }
 
     fn footprint(&self, dem: usize, tile: TileId) -> Footprint {
-        self.reading.footprint(&self.frame.dems[dem], tile, |_, _| {})
+        let snapshot = &self.frame.dems[dem];
+        self.known
+            .borrow_mut()
+            .get((dem, snapshot), self.reading.request(snapshot, tile), |_, _| {})
+            .footprint
+            .clone()
     }
 
     /// Also says whether every DEM has data for `tile`, or never will.

@@ -71,7 +71,7 @@ impl Planner {
         let (view, layout) = self.plan_ground(&frame);
         self.is_survey = false;
         let plan = &mut self.plan;
-        let maker = PageMaker::new(&frame, layout, self.cover.reading);
+        let maker = PageMaker::new(&frame, layout, self.cover.reading, &mut self.cover.known);
         self.page_tiles.clear();
         self.page_tiles.extend(plan.surface.patches().map(|patch| patch.tile().id));
         let content = |tile| maker.content(tile, host_content(tile));
@@ -87,7 +87,15 @@ impl Planner {
         );
 
         plan.shadows.update(&frame, pages);
-        plan.leaves.update(&plan.surface, pages.shown(), &view);
+        // From outside the data, or under the ground, the eye sees the ground's open underside.
+        let is_inside = |(_, dem): (_, &Snapshot)| {
+            frame.fill_m().is_some()
+                || dem.coverage().bounds.contains_wrapped(view.eye().truncate())
+        };
+        let is_solid = plan.unloaded_leaves == 0
+            && frame.terrain().is_some_and(is_inside)
+            && frame.camera.clearance_m().is_none_or(|m| m > 0.0);
+        plan.leaves.update(&plan.surface, pages.shown(), &view, is_solid);
         plan.shader.update(&frame, &layout, &mut plan.shader_rows);
         plan.uniforms = ViewUniforms::new(&frame, &view, &plan.leaves, &layout);
         (plan.backdrop, plan.cuts) = (frame.scene.backdrop().0, frame.scene.cuts());
@@ -136,6 +144,8 @@ impl Planner {
 
         self.cover.update(frame, &view, layout.budget, &self.camera_wants, &mut self.wants);
         self.camera_wants.clear();
+        self.cover_ahead.known.follow(frame.dems);
+        self.cover_ahead.footprints.clear();
         self.wants.take_as_least(&mut self.wants_ahead);
         self.wants.list(frame.dems, &mut plan.wants);
         plan.unloaded_leaves = self.cover.holes;

@@ -23,9 +23,7 @@ pub(crate) struct ViewUniforms {
     linear_fog_color: [f32; 4],
     horizon: [f32; 3],
     mask_in_alpha: u32,
-    fog_depth: [f32; 2],
-    fog_ground_blend: f32,
-    fog_horizon_blend: f32,
+    fog_ramps: [[f32; 2]; 2],
     fog_opacity: f32,
     pixel_ratio: f32,
     focal_px: f32,
@@ -88,9 +86,10 @@ impl ViewUniforms {
             linear_fog_color: linear(sky.fog_color),
             horizon,
             mask_in_alpha: layout.mask_in_alpha.into(),
-            fog_depth: [fog_scale as f32, (-near_m * fog_scale) as f32],
-            fog_ground_blend: sky.fog_ground_blend.min(0.999),
-            fog_horizon_blend: sky.horizon_fog_blend.min(0.999),
+            fog_ramps: [sky.fog_ground_blend, sky.horizon_fog_blend].map(|start| {
+                let start = f64::from(start.min(0.999));
+                [fog_scale - start, -near_m * fog_scale].map(|term| (term / (1.0 - start)) as f32)
+            }),
             fog_opacity: if has_fog { fog_opacity as f32 } else { 0.0 },
             pixel_ratio: camera.viewport().pixel_ratio() as f32,
             focal_px: view.focal_px() as f32,

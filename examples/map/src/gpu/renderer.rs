@@ -64,7 +64,13 @@ impl MapRenderer {
         self.decks.iter_mut().for_each(|decks| decks.prepare(gpu, map));
         self.symbols.clear();
         if map.has_symbols() {
-            self.symbols.prepare(gpu, &map.labels.quads, &map.fonts, &map.sprite);
+            let first = map
+                .style()
+                .layers()
+                .iter()
+                .position(|layer| layer.kind == crate::LayerKind::Symbol);
+            let has_masks = first.and_then(|index| map.plan().cuts().mask_over(index)).is_some();
+            self.symbols.prepare(gpu, &map.labels.quads, &map.fonts, &map.sprite, has_masks);
         }
     }
 

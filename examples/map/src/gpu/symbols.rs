@@ -17,6 +17,8 @@ pub(super) struct SymbolRenderer {
     textures: Option<Textures>,
     quads: GrowingBuffer,
     count: u32,
+    /// Whether any draped layer lies over a symbol layer.
+    has_masks: bool,
 }
 
 #[derive(Debug)]
@@ -37,7 +39,15 @@ impl SymbolRenderer {
         let layouts =
             [prelude.clone(), group_layout(device, &[Slot::Sampler, Slot::Image, Slot::Image])];
         let quads = GrowingBuffer::new(device, wgpu::BufferUsages::VERTEX);
-        Self { pipeline: None, layouts, options: *options, textures: None, quads, count: 0 }
+        Self {
+            pipeline: None,
+            layouts,
+            options: *options,
+            textures: None,
+            quads,
+            count: 0,
+            has_masks: false,
+        }
     }
 
     pub(super) fn prepare(
@@ -46,10 +56,14 @@ impl SymbolRenderer {
         quads: &[SymbolQuad],
         fonts: &Arc<Fonts>,
         sprite: &Arc<Sprite>,
+        has_masks: bool,
     ) {
-        self.pipeline.get_or_insert_with(|| {
+        if std::mem::replace(&mut self.has_masks, has_masks) != has_masks {
+            self.pipeline = None;
+        }
+        self.pipeline.get_or_insert_with(|| { let constants = format!("const HAS_MASKS = {has_masks};");
             let quad = wgpu::vertex_attr_array![0 => Float32x2, 1 => Float32x4, 2 => Float32x2, 3 => Float32x4, 4 => Uint16x4, 5 => Unorm8x4, 6 => Float32x2, 7 => Sint16x2];
-            let wgsl = [PRELUDE_WGSL, include_str!("overlay.wgsl"), include_str!("symbols.wgsl")];
+            let wgsl = [PRELUDE_WGSL, &constants, include_str!("overlay.wgsl"), include_str!("symbols.wgsl")];
 let recipe = Recipe::new(gpu.device, "symbols", &wgsl, &self.layouts.each_ref()).of_strips().in_pass(&self.options, false);
 recipe.reading(&[per_instance::<SymbolQuad>(&quad)]).build("")
         });

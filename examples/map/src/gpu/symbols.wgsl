@@ -1,4 +1,5 @@
 // Glyphs, halos and icons. The placer has decided what the terrain hides, so they lie over it all.
+// `symbols.rs` adds `HAS_MASKS`.
 
 @group(1) @binding(0) var bilinear: sampler;
 @group(1) @binding(1) var glyphs: texture_2d<f32>;
@@ -55,7 +56,7 @@ fn fragment(input: Varying) -> @location(0) vec4f {
     if input.kind_and_mask.x == 2 {
         color = overlay_color(texel) * input.color.a;
     }
-    if input.kind_and_mask.y >= 0 {
+    if HAS_MASKS && input.kind_and_mask.y >= 0 {
         color *= 1.0 - hypso_covered(input.kind_and_mask.y, hypso_ground(input.east_south).page);
     }
     return color;

@@ -28,6 +28,17 @@ pub(crate) struct Mesh {
     pub(crate) vertices: Vec<Vertex>,
     pub(crate) indices: Vec<u32>,
     pub(crate) chunks: Vec<Chunk>,
+    /// For each chunk, the [`cells`] that its bounds touch. They lie apart so that a page scans them fast.
+    pub(crate) cells: Vec<u32>,
+}
+
+/// One bit for each of a tile's 16 columns that a box touches, and then one for each row.
+pub(crate) fn cells(min: Vec2, max: Vec2) -> u32 {
+    let bits = |axis: usize| {
+        let [first, last] = [min, max].map(|corner| ((16.0 * corner[axis]) as u32).min(15));
+        (2_u32 << last).wrapping_sub(1 << first) & 0xffff
+    };
+    bits(0) | bits(1) << 16
 }
 
 /// Some triangles that are close together. A page draws only the chunks that touch it.
@@ -66,6 +77,7 @@ impl Mesh {
         size_of_val(&self.vertices[..])
             + size_of_val(&self.indices[..])
             + size_of_val(&self.chunks[..])
+            + size_of_val(&self.cells[..])
     }
 
     /// Adds an outer ring with its holes.
@@ -109,6 +121,7 @@ impl Mesh {
             ]));
         }
         if !indices.is_empty() {
+            self.cells.push(cells(min, max));
             self.chunks.push(Chunk {
                 min,
                 max,

@@ -6,7 +6,7 @@ use hypso_render::tilecover::glam::{DVec2, Vec2};
 use rustc_hash::FxBuildHasher;
 
 use super::Paint;
-use super::mesh::Chunk;
+use super::mesh::{Chunk, cells};
 use super::paint::Painted;
 use crate::VectorTile;
 
@@ -92,12 +92,24 @@ impl PaintedTile {
         let rect = page.id.rect_in(self.tile.id);
         let (min, max) = (rect.min.as_vec2(), rect.max.as_vec2());
         let (texel, px) = ((max.x - min.x) / page.side_px as f32, self.width_px.recip());
-        let chunks = self
-            .tile
-            .layers
-            .get(layer_id)
-            .map_or(&[][..], |shapes| &self.tile.mesh.chunks[shapes.chunks.clone()]);
-        chunks.iter().filter(move |chunk| {
+        let shapes = self.tile.layers.get(layer_id);
+        let reaches = shapes.iter().flat_map(|shapes| {
+            self.paints[shapes.classes.clone()].iter().filter(|paint| paint.color[3] > 0.0).map(
+                |paint| {
+                    shapes.spread * ((paint.outer_px.max(0.0) + paint.offset_px.abs()) * px + texel)
+                        + Vec2::from(paint.translate_px).length() * px
+                },
+            )
+        });
+        let (range, wanted) =
+            shapes.zip(reaches.reduce(f32::max)).map_or((0..0, 0), |(shapes, reach)| {
+                (shapes.chunks.clone(), cells(min - reach, max + reach))
+            });
+        let near =
+            self.tile.mesh.cells[range.clone()].iter().zip(&self.tile.mesh.chunks[range]).filter(
+                move |(cells, _)| *cells & wanted & 0xffff != 0 && (*cells & wanted) >> 16 != 0,
+            );
+        near.map(|(_, chunk)| chunk).filter(move |chunk| {
             let paint = &self.paints[chunk.class as usize];
             let half_width = paint.outer_px.max(0.0) * px;
             let reach = chunk.spread * (half_width + paint.offset_px.abs() * px + texel);

@@ -39,6 +39,10 @@ pub(crate) struct Class {
 pub(crate) struct LayerShapes {
     /// Of the tile's mesh.
     pub(crate) chunks: Range<usize>,
+    /// Of the tile.
+    pub(crate) classes: Range<usize>,
+    /// The greatest of its chunks.
+    pub(crate) spread: f32,
     /// A live layer's lines, or the points of a heatmap or of circles, each with its class.
     pub(crate) paths: Vec<(u32, Vec<Vec2>)>,
     pub(crate) buildings: Option<Arc<Buildings>>,
@@ -93,6 +97,7 @@ impl VectorTile {
         );
         let mut span_of = FxHashMap::default();
         for layer in layers {
+            let first_class = self.classes.len();
             let mut members = self.members(layer, features, &groups);
             // A bridge's outline as an area has no portals, so it is left out.
             for member in members.extract_if(.., |member| member.span.is_some()).filter(|member| {
@@ -132,7 +137,16 @@ impl VectorTile {
             if !members.is_empty() {
                 self.layers.insert(
                     layer.id.clone(),
-                    LayerShapes { chunks: first_chunk..self.mesh.chunks.len(), paths, buildings },
+                    LayerShapes {
+                        chunks: first_chunk..self.mesh.chunks.len(),
+                        classes: first_class..self.classes.len(),
+                        spread: self.mesh.chunks[first_chunk..]
+                            .iter()
+                            .map(|chunk| chunk.spread)
+                            .fold(0.0, f32::max),
+                        paths,
+                        buildings,
+                    },
                 );
             }
         }

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use bytemuck::{Pod, Zeroable};
 use hypso_extrusion::join_across_tiles;
 use hypso_tilecover::glam::DVec2;
-use hypso_tilecover::{Ray, View};
+use hypso_tilecover::{HeightRange, Ray, Rect, View};
 
 use super::Frame;
 use super::page_shadows::PageShadows;
@@ -136,6 +136,15 @@ impl Town {
     /// Lists the draws of what is in view, and of the shadow maps that are out of date.
     pub(crate) fn cull(&mut self, frame: &Frame<'_>, view: &View) {
         self.clear_draws();
+        let tolerance = |rect: &Rect, heights: HeightRange| {
+            let nearest = view
+                .eye()
+                .max(rect.min.extend(heights.min_m.into()))
+                .min(rect.max.extend(heights.max_m.into()));
+            0.3 * frame.detail.max_error_px * view.to_local(nearest).length()
+                / view.focal_px()
+                / view.pinhole().metres_per_unit
+        };
         for stands in self.stands.chunk_by(|a, b| a.block.layer == b.block.layer) {
             let (layer, first) = (stands[0].block.layer, self.draws.len());
             let Layer::Buildings(extrusion) = frame.scene.layers[layer] else { continue };
@@ -160,9 +169,19 @@ impl Town {
                     indices,
                     placement,
                 };
-                self.draws
-                    .extend(stand.runs(shift, |rect, heights| view.sees(rect, heights)).map(draw));
+                self.draws.extend(
+                    stand
+                        .runs(shift, |rect, heights| view.sees(rect, heights), tolerance)
+                        .map(draw),
+                );
             }
+            // Near to far, so that what is hidden is not shaded.
+            let distance = |draw: &Draw| {
+                let [x, y, width_m, _] = self.placements[draw.placement as usize].0[0];
+                (x + 0.5 * width_m).hypot(y + 0.5 * width_m).to_bits()
+            };
+            self.draws[first..]
+                .sort_unstable_by_key(|draw| (distance(draw), draw.placement, draw.indices.start));
             if extrusion.opacity < 1.0 {
                 let second = self.draws.len();
                 self.draws.extend_from_within(first..);

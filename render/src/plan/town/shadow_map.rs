@@ -88,7 +88,11 @@ impl ShadowMaps {
                 };
                 draws.extend(
                     stand
-                        .runs(shift, |rect, heights| is_on_map(clip_from_world, rect, heights))
+                        .runs(
+                            shift,
+                            |rect, heights| is_on_map(clip_from_world, rect, heights),
+                            |_, _| 0.0,
+                        )
                         .map(draw),
                 );
                 if draws.len() > first {

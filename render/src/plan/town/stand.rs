@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 use hypso_elevation::{Shadows, Snapshot, TileState};
-use hypso_extrusion::{Buildings, Ground, Stance};
+use hypso_extrusion::{Buildings, Ground, Mesh, Stance};
 use hypso_tilecover::glam::DVec2;
 use hypso_tilecover::{DemTile, HeightRange, Priority, Ray, Rect, TileId, nearest_copy};
 use rustc_hash::FxHasher;
@@ -204,26 +204,43 @@ impl Stand {
         })
     }
 
-    /// The indices of the chunks whose boxes are `seen`, in as few runs as may be.
+    /// The indices of the chunks whose boxes are `seen`, in few runs. `tolerance` says how far, in
+    /// world units, the walls in a box may stray.
     pub(super) fn runs(
         &self,
         shift: DVec2,
         seen: impl Fn(&Rect, HeightRange) -> bool,
+        tolerance: impl Fn(&Rect, HeightRange) -> f64,
     ) -> impl Iterator<Item = Range<u32>> {
+        /// Drawing this many indices that are off screen costs less than one more draw.
+        const LONGEST_GAP: u32 = 4_000;
         let (tile, chunks) = (self.block.buildings.tile(), &self.block.buildings.mesh().chunks);
-        let is_seen = move |(chunk, heights): &(&hypso_extrusion::Chunk, &HeightRange)| {
-            let [min, max] = chunk.bounds.map(|corner| tile.to_world(corner.as_dvec2()) + shift);
-            !heights.is_empty() && seen(&Rect { min, max }, **heights)
+        let rect = move |[min, max]: [DVec2; 2]| Rect {
+            min: tile.to_world(min) + shift,
+            max: tile.to_world(max) + shift,
         };
-        let mut indices = chunks
-            .iter()
-            .zip(&self.chunk_heights)
-            .filter(is_seen)
-            .map(|(chunk, _)| chunk.indices.clone())
-            .peekable();
+        let levels = [0, 1, 2, 3].map(|quarter| {
+            let corner = 0.5 * DVec2::new((quarter % 2).into(), (quarter / 2).into());
+            let most = tolerance(&rect([corner, corner + 0.5]), self.heights) / tile.width();
+            Mesh::TOLERANCES.iter().rposition(|&own| f64::from(own) <= most).unwrap_or(0)
+        });
+        // An empty range is a chunk that a finer tile draws, which no run may take in.
+        let shown = chunks.iter().zip(&self.chunk_heights).filter_map(move |(chunk, heights)| {
+            if heights.is_empty() {
+                return Some(0..0);
+            }
+            seen(&rect(chunk.bounds.map(|corner| corner.as_dvec2())), *heights)
+                .then(|| chunk.indices[levels[usize::from(chunk.quarter)]].clone())
+        });
+        let (mut shown, level_of) = (shown.peekable(), |index: u32| {
+            chunks.last().map(|last| last.indices.partition_point(|level| level.end <= index))
+        });
         std::iter::from_fn(move || {
-            let mut run = indices.next()?;
-            while let Some(next) = indices.next_if(|next| next.start == run.end) {
+            let mut run = shown.find(|run| !run.is_empty())?;
+            while let Some(next) = shown.next_if(|next| {
+                (run.end..=run.end + LONGEST_GAP).contains(&next.start)
+                    && level_of(next.start) == level_of(run.start)
+            }) {
                 run.end = next.end;
             }
             Some(run)
