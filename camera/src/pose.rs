@@ -56,7 +56,7 @@ impl Camera {
         pose.check()?;
         let target = pose.look_at.wrapped().to_world().clamp(DVec2::ZERO, DVec2::ONE);
         let mut eye = pose.eye.to_world().extend(pose.eye_m);
-        eye.x -= (eye.x - target.x).round();
+        eye.x = hypso_tilecover::nearest_copy(eye.truncate(), target).x;
         self.roll_deg = pose.roll_deg;
 
         // A level look gives the zoom at which to ask for the ground.

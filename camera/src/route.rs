@@ -101,7 +101,7 @@ impl Route {
 
 fn between(from: &Camera, to: &Orbit, arcs: bool, share: f64) -> Camera {
     let offset = to.center.to_world() - from.focus.truncate();
-    let offset = offset.with_x(offset.x - offset.x.round());
+    let offset = hypso_tilecover::nearest_copy(offset, DVec2::ZERO);
     // The widths of the view at each end, and the way between them, in world units.
     let start = 2.0 * from.viewport.center_px().max_element() * from.metres_per_px()
         / metres_per_unit(from.focus.y);

@@ -11,10 +11,10 @@ impl PageBudget {
     /// The most pages: the layers that WebGPU promises a texture array.
     pub const MAX_SLOTS: usize = 256;
 
-    /// The default budget for a picture of `size_px` physical pixels: 64 bytes for each, and at
-    /// least 96 MB.
+    /// The default budget for a picture of `size_px` physical pixels: 64 bytes for each, and from
+    /// 96 MB to 1.5 GB.
     pub fn default_bytes([width, height]: [u32; 2]) -> u64 {
-        (64 * u64::from(width) * u64::from(height)).max(96_000_000)
+        (u64::from(width) * u64::from(height)).saturating_mul(64).clamp(96_000_000, 1_500_000_000)
     }
 
     /// Divides `budget_bytes` among pages of `texel_bytes`, masks included, and their mipmaps.

@@ -46,7 +46,8 @@ impl Snapshot {
     ) -> Footprint {
         let tile = leaf.ancestor_at(dem.id().z());
         let (own, pending) = self.resolve(tile, |tile| want(tile, Priority::Own));
-        let data = own.map(|own| {
+        // A finer tile than was asked for is better than a hole.
+        let data = own.or_else(|| self.nearest_loaded(leaf).filter(|_| pending)).map(|own| {
             let (Rect { min, max }, side) = (leaf.rect_in(own.tile), f64::from(own.grid.side()));
             let reach = match borders {
                 Borders::Neighbours => Rect {

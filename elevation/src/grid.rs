@@ -18,8 +18,8 @@ const PLAUSIBLE: HeightRange = HeightRange::new(-20_000.0, 30_000.0);
 pub enum GridError {
     /// The shape is not that of a tile.
     #[error(
-        "a DEM tile is a square with a power of two up to {MAX_SIDE_PX} as its side, plus any \
-         border of 1 or 2 px, but this is {width}x{height}"
+        "a DEM tile is a square with a power of two up to {MAX_SIDE_PX} as its side, plus 1 px \
+         if it is sampled at corners or any border of 1 or 2 px, but this is {width}x{height}"
     )]
     Shape {
         /// The width given.
@@ -77,7 +77,8 @@ impl Grid {
 
     /// Decodes a square image of 8-bit RGB or RGBA `pixels`.
     ///
-    /// A `side` 2 or 4 px over a power of two has a border, which is left out.
+    /// A `side` 2 or 4 px over a power of two has a border, which is left out. One that is 1 px over
+    /// has its samples at the corners of cells, and each cell takes their mean.
     pub fn from_pixels(pixels: &[u8], side: u32, encoding: Encoding) -> Result<Self, GridError> {
         let border = border_px(side, side)? as usize;
         let (outer, inner) = (side as usize, side as usize - 2 * border);
@@ -90,7 +91,14 @@ impl Grid {
             convert(encoding, &row[border * channels..][..inner * channels], row_m);
         }
 
-        let grid = Self::from_checked(inner, heights_m);
+        if !inner.is_power_of_two() {
+            let rows =
+                (1..inner).map(|row| heights_m[(row - 1) * inner..][..2 * inner].split_at(inner));
+            let corners =
+                rows.flat_map(|(north, south)| north.array_windows().zip(south.array_windows()));
+            heights_m = corners.map(|([a, b], [c, d])| 0.25 * (a + b + c + d)).collect();
+        }
+        let grid = Self::from_checked(heights_m.len().isqrt(), heights_m);
         match grid.range() {
             Some(heights) if heights.min_m > PLAUSIBLE.max_m || heights.max_m < PLAUSIBLE.min_m => {
                 Err(GridError::Implausible { encoding, heights })
@@ -160,7 +168,13 @@ pub(crate) fn border_px(width: u32, height: u32) -> Result<u32, GridError> {
         let side = width.saturating_sub(2 * border);
         width == height && side.is_power_of_two() && side <= MAX_SIDE_PX
     };
-    [0, 1, 2].into_iter().find(fits).ok_or(GridError::Shape { width, height })
+    let has_corners =
+        width == height && width > 8 && (width - 1).is_power_of_two() && width <= MAX_SIDE_PX + 1;
+    [0, 1, 2]
+        .into_iter()
+        .find(fits)
+        .or(has_corners.then_some(0))
+        .ok_or(GridError::Shape { width, height })
 }
 
 /// Interpolates between pixel centres at `at_px`. NaN if the pixel that holds it is a void.

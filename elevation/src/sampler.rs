@@ -48,7 +48,12 @@ impl Snapshot {
         self.sampler().true_height_m(world)
     }
 
-    /// The same for each of `points`. It is fastest when neighbours come together.
+    /// The finest loaded tile at `world`, whose zoom says how good that height is.
+    pub fn tile_at(&self, world: DVec2) -> Option<DemTile> {
+        Some(DemTile::new(self.nearest_loaded(TileId::at(world, self.data.finest_zoom)?)?.tile))
+    }
+
+    /// The true height at each of `points`. It is fastest when neighbours come together.
     pub fn true_heights_m(
         &self,
         points: impl IntoIterator<Item = DVec2>,

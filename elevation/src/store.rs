@@ -56,8 +56,22 @@ pub(crate) struct Contents {
 impl Store {
     /// A store with room for 192 grids of the source's size.
     pub fn new(coverage: Coverage) -> Self {
-        let grid_bytes = Grid::bytes_for(coverage.tile_px.min(MAX_SIDE_PX));
-        Self::with_budget(coverage, DEFAULT_GRIDS.saturating_mul(grid_bytes))
+        let budget_bytes = Self::default_bytes(&coverage);
+        Self::with_budget(coverage, budget_bytes)
+    }
+
+    /// The budget that [`new`](Self::new) gives.
+    pub fn default_bytes(coverage: &Coverage) -> usize {
+        DEFAULT_GRIDS.saturating_mul(Grid::bytes_for(coverage.tile_px.min(MAX_SIDE_PX)))
+    }
+
+    /// Changes the budget, and drops what is over it.
+    pub fn set_budget(&self, budget_bytes: usize) {
+        let mut contents = self.0.lock();
+        if std::mem::replace(&mut contents.budget_bytes, budget_bytes) != budget_bytes {
+            contents.snapshot = None;
+            contents.make_room();
+        }
     }
 
     /// A store that drops its least recently used grids past `budget_bytes`, but for the last one.
@@ -81,11 +95,7 @@ impl Store {
         let mut contents = self.0.lock();
         contents.forget(tile);
         contents.bytes += grid.bytes();
-        while contents.bytes > contents.budget_bytes
-            && let Some((&oldest, _)) = contents.grids.peek_lru()
-        {
-            contents.forget(oldest);
-        }
+        contents.make_room();
         contents.grids.put(tile, Arc::new(Placed { tile, grid, serial, posting_m }));
     }
 
@@ -126,6 +136,14 @@ impl Store {
 }
 
 impl Contents {
+    fn make_room(&mut self) {
+        while self.bytes > self.budget_bytes
+            && let Some((&oldest, _)) = self.grids.peek_lru()
+        {
+            self.forget(oldest);
+        }
+    }
+
     fn forget(&mut self, tile: TileId) {
         self.bytes -= self.grids.pop(&tile).map_or(0, |placed| placed.grid.bytes());
         self.absent.pop(&tile);

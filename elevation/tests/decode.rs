@@ -116,3 +116,24 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_plane_has_one_height_whether_its_tile_is_plain_padded_or_sampled_at_corners() {
+    for (side, cells, first) in [
+        (256_u32, 256.0, 0.5),
+        (257, 256.0, 0.0),
+        (258, 256.0, -0.5),
+        (512, 512.0, 0.5),
+        (514, 512.0, -0.5),
+    ] {
+        let pixels = (0..side * side).flat_map(|i| {
+            let [u, v] = [i % side, i / side].map(|index| (f64::from(index) + first) / cells);
+            (((33_000.0 + 1_024.0 * u + 512.0 * v) * 256.0) as u32)
+                .to_be_bytes()
+                .into_iter()
+                .skip(1)
+        });
+        let grid = Grid::from_pixels(&Vec::from_iter(pixels), side, Encoding::Terrarium).unwrap();
+        assert_eq!(grid.height_m([0.25, 0.75]), Some(232.0 + 256.0 + 384.0), "{side}");
+    }
+}

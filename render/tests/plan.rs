@@ -153,6 +153,18 @@ fn a_ramp_blends_between_its_stops_and_leaves_unknown_ground_clear() {
     assert_eq!(ramp.colors(&[-5e9, 20.0, 100.0, f32::NAN, 9e9]), expected);
 }
 
+#[test]
+fn at_an_exaggeration_of_100_the_eye_is_never_inside_the_mesh() {
+    let mut host = Host::new(orbit(11.0, 50.0));
+    host.store.set_exaggeration(100.0);
+    for bearing_deg in (0..24).map(|step| 15.0 * f64::from(step)) {
+        host.settle(Orbit { bearing_deg, ..orbit(9.0 + bearing_deg / 120.0, 60.0) });
+        let (surface, eye) = (host.planner.last_plan().surface(), host.camera.eye());
+        let ground_m = surface.drawn_height_m(eye.truncate());
+        assert!(ground_m.is_none_or(|ground_m| f64::from(ground_m) < eye.z), "{bearing_deg}");
+    }
+}
+
 proptest! {
     #![proptest_config(ProptestConfig::with_cases(32))]
 

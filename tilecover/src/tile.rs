@@ -112,8 +112,7 @@ impl TileId {
     ///
     /// A coarse tile and a fine one that both hold `world` therefore rank alike.
     pub fn widths_from(self, world: DVec2) -> f64 {
-        let offset = self.rect().center() - world;
-        DVec2::new(offset.x - offset.x.round(), offset.y).length() / self.width()
+        crate::nearest_copy(self.rect().center(), world).distance(world) / self.width()
     }
 }
 

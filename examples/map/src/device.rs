@@ -1,3 +1,4 @@
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use hypso_render::{Detail, Filtering, Gpu, RendererOptions};
@@ -15,6 +16,8 @@ pub struct Device {
     pub device: wgpu::Device,
     /// Its queue.
     pub queue: wgpu::Queue,
+    /// The first thing that went wrong with it.
+    fault: Arc<OnceLock<String>>,
 }
 
 /// What a picture is for.
@@ -68,7 +71,27 @@ impl Device {
         };
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
             .map_err(|cause| Error::Gpu(cause.to_string()))?;
-        Ok(Self { adapter, device, queue })
+        let fault = Arc::new(OnceLock::new());
+        let (lost, failed) = (fault.clone(), fault.clone());
+        device.set_device_lost_callback(move |_, cause| {
+            _ = lost.set(format!("the device was lost ({cause})"))
+        });
+        // By default wgpu panics, even when it is only out of memory.
+        device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
+            _ = failed.set(error.to_string())
+        }));
+        Ok(Self { adapter, device, queue, fault })
+    }
+
+    /// An error once it has been lost or has failed. Open another, and see [`Map::forget_gpu`](crate::Map::forget_gpu).
+    pub fn check(&self) -> Result<(), Error> {
+        self.fault.get().map_or(Ok(()), |cause| Err(Error::Gpu(cause.clone())))
+    }
+
+    /// Waits for all that has been submitted, and then checks it.
+    pub(crate) fn wait(&self) -> Result<(), Error> {
+        let waited = crate::readback::wait(self.gpu());
+        self.check().and(waited)
     }
 
     /// The device and queue, as `hypso-render` takes them.

@@ -14,7 +14,7 @@ use crate::{Error, Signal};
 const REMOTE_THREADS: usize = 6;
 
 /// How often a passing fault is tried before it counts as a failure. It is still tried after that.
-const ATTEMPTS: u32 = 3;
+pub(crate) const ATTEMPTS: u32 = 3;
 
 /// Threads that load one source's tiles, the most needed first. They end when it is dropped.
 #[derive(Debug)]

@@ -38,20 +38,16 @@ impl Location {
                 )));
             }
         };
-        let without_key = reference
-            .split('?')
-            .next()
-            .and_then(|rest| rest.rsplit('@').next())
-            .unwrap_or_default();
         let url = url.map_err(|cause| {
-            Error::new(without_key, format_args!("it is not a valid URL: {cause}"))
+            Error::new(reference, format_args!("it is not a valid URL: {cause}"))
         })?;
         match (url.scheme(), url.to_file_path(), &self.0) {
             ("http" | "https", ..) => Ok(Self(Place::Web(url))),
             ("file", Ok(path), Place::File(_)) => Ok(Self(Place::File(path))),
-            (scheme, ..) => {
-                Err(Error::new(without_key, format_args!("a `{scheme}:` URL cannot be read here")))
-            }
+            (scheme, ..) => Err(Error::new(
+                reference.split('?').next().unwrap_or_default(),
+                format_args!("a `{scheme}:` URL cannot be read here"),
+            )),
         }
     }
 
@@ -71,13 +67,18 @@ impl Location {
 
     /// The bytes, or `None` if there is no such file.
     pub fn read_if_present(&self) -> Result<Option<Vec<u8>>, Error> {
+        Ok(self.fetch()?.map(|body| body.bytes))
+    }
+
+    fn fetch(&self) -> Result<Option<http::Body>, Error> {
         match &self.0 {
-            Place::Web(url) => {
-                Ok(http::get(url, None).map_err(|fault| fault.of(self))?.map(|body| body.bytes))
-            }
-            Place::File(path) => match std::fs::read(path) {
+            Place::Web(url) => http::get(url, None).map_err(|fault| fault.of(self)),
+            Place::File(path) => match std::fs::metadata(path) {
                 Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-                result => result.map(Some).map_err(|error| Error::new(self, error)),
+                Ok(file) if file.len() >= http::MAX_BODY_BYTES => {
+                    Err(Error::new(self, "it is larger than 256 MiB"))
+                }
+                _ => self.read_range(0, http::MAX_BODY_BYTES).map(Some),
             },
         }
     }
@@ -92,8 +93,11 @@ impl Location {
             Place::File(path) => {
                 let mut body = http::Body::default();
                 let read = std::fs::File::open(path).and_then(|mut file| {
-                    file.seek(SeekFrom::Start(offset))
-                        .and_then(|_| file.take(length).read_to_end(&mut body.bytes))
+                    // A pipe cannot seek, even to where it is.
+                    if offset > 0 {
+                        file.seek(SeekFrom::Start(offset))?;
+                    }
+                    file.take(length).read_to_end(&mut body.bytes)
                 });
                 read.map(|_| body).map_err(|error| Error::new(self, error))
             }
@@ -123,8 +127,15 @@ impl Location {
 
     /// The JSON. An error says that it is not `what`.
     pub fn read_json<T: DeserializeOwned>(&self, what: &str) -> Result<T, Error> {
-        serde_json::from_str(&self.read_text()?)
-            .map_err(|error| Error::new(self, format_args!("it is not {what}: {error}")))
+        self.read_document(what).map(|(json, _)| json)
+    }
+
+    /// The same, and the location that its relative URLs resolve against: where any redirect led.
+    pub fn read_document<T: DeserializeOwned>(&self, what: &str) -> Result<(T, Self), Error> {
+        let body = self.fetch()?.ok_or_else(|| self.absent())?;
+        let json = serde_json::from_str(&encoding_rs::UTF_8.decode(&body.bytes).0)
+            .map_err(|error| Error::new(self, format_args!("it is not {what}: {error}")))?;
+        Ok((json, body.moved_to.map_or(Ok(self.clone()), |url| self.join(&url))?))
     }
 }
 

@@ -161,6 +161,11 @@ impl<T: Send + Sync + 'static> TileCache<T> {
         self.wanted.iter().any(|id| !self.failed.contains(id))
     }
 
+    /// Changes the budget, from the end of this frame.
+    pub fn set_budget(&mut self, budget_bytes: usize) {
+        self.budget_bytes = budget_bytes;
+    }
+
     /// Where it can have tiles.
     pub fn coverage(&self) -> &Coverage {
         &self.coverage

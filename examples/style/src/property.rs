@@ -41,6 +41,7 @@ impl Property {
             }
             _ => None,
         };
+        json.map(check_depth).transpose()?;
         let spec = migrate::property_spec(name)
             .or(newer.as_ref())
             .ok_or("it is not in the style specification")?;
@@ -49,6 +50,7 @@ impl Property {
 
     /// A property of `sky` or `light`, which may be a legacy function.
     pub(crate) fn of_root(mut spec: Json, json: Option<&Json>) -> Result<Self, String> {
+        json.map(check_depth).transpose()?;
         spec["expression"] = json!({"interpolated": spec["type"] != "enum"});
         let converted = |json: &Json| {
             if json.is_object() {
@@ -62,6 +64,7 @@ impl Property {
 
     /// A filter, in either syntax. One that fails on a feature leaves that feature out.
     pub(crate) fn filter(json: &Json) -> Result<Self, String> {
+        check_depth(json)?;
         let json = maplibre_expr::filter::convert_legacy_filter(json)
             .map_err(|error| error.to_string())?;
         let expression = maplibre_expr::parse(&json).map_err(|error| error.to_string())?;
@@ -178,6 +181,24 @@ impl Inputs {
     pub(crate) fn reads_features(&self) -> bool {
         self.whole_feature || self.geometry_type || !self.keys.is_empty()
     }
+}
+
+/// Each `let` can double a text, or the time that its body takes.
+fn check_depth(json: &Json) -> Result<(), String> {
+    const MAX_DEPTH: u32 = 64;
+    const MAX_LETS: u32 = 12;
+    fn fits(json: &Json, depth: u32, lets: u32) -> bool {
+        let lets = lets + u32::from(json[0] == "let");
+        let mut inner = json
+            .as_array()
+            .into_iter()
+            .flatten()
+            .chain(json.as_object().into_iter().flat_map(|members| members.values()));
+        depth <= MAX_DEPTH && lets <= MAX_LETS && inner.all(|item| fits(item, depth + 1, lets))
+    }
+    fits(json, 0, 0).then_some(()).ok_or_else(|| {
+        format!("it is nested more than {MAX_DEPTH} deep, or in more than {MAX_LETS} `let`s")
+    })
 }
 
 /// Parses an expression, and checks that it gives the `type` in `spec`.

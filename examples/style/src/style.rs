@@ -82,7 +82,8 @@ pub(crate) fn from_json<T: DeserializeOwned>(json: &Json) -> Result<T, String> {
 impl Style {
     /// Reads the style at `location`, against which its relative URLs resolve.
     pub fn load(location: &Location) -> Result<Self, Error> {
-        Self::named(location.read_json("a style")?, &location.to_string(), location.clone())
+        let (json, base) = location.read_document("a style")?;
+        Self::named(json, &location.to_string(), base)
     }
 
     /// A style whose relative URLs resolve against the working directory.

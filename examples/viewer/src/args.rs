@@ -80,6 +80,9 @@ pub struct MapArgs {
     /// Lift the bridges of OpenMapTiles data off the ground, and sink its tunnels
     #[arg(long)]
     bridges: bool,
+    /// The size of every cache, as a share of its default
+    #[arg(long, value_name = "SHARE", default_value = "1", value_parser = numbers::within(0.05, 16.0))]
+    memory: f64,
     /// Leave the sources' credits out of pictures. Most licences then need them beside it
     #[arg(long)]
     no_attribution: bool,
@@ -232,11 +235,12 @@ impl MapArgs {
     }
 
     fn start(&self, map: &mut Map) -> Result<()> {
-        map.daytime = self.time;
+        (map.daytime, map.memory_share) = (self.time, self.memory);
         self.set_surface(map)?.iter().for_each(|fault| eprintln!("warning: {fault}"));
         if let Some((path, track)) =
             self.overlays.track.as_ref().zip(map.geojson(Style::TRACK_SOURCE))
         {
+            let path = Location::parse(path)?;
             ensure!(track.rect().is_some(), "{path}: it holds no track");
             let has_altitudes = track.lines().flatten().any(|point| point.z.is_finite());
             ensure!(

@@ -59,6 +59,8 @@ pub fn write_whole(
         write(&mut writer)?;
         writer.flush()?;
         drop(writer);
+        // A full disk can show itself only now.
+        draft.as_file().sync_all()?;
         draft.persist(&path).map(drop).map_err(|error| anyhow::Error::from(error.error))
     };
     attempt().with_context(|| format!("cannot write {}", path.display()))

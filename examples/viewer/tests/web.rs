@@ -12,6 +12,11 @@ use common::*;
 
 type Answer = (&'static str, String, Vec<u8>);
 
+/// Statuses that make the server say nothing, hang up, or send half of the body.
+const STALL: &str = "stall";
+const RESET: &str = "reset";
+const TRUNCATE: &str = "200 Half";
+
 struct Server {
     url: String,
     /// Each request's head, in lower case.
@@ -30,6 +35,7 @@ impl Server {
             folder: tempfile::tempdir().unwrap(),
         };
         std::thread::spawn(move || {
+            let mut stalled = Vec::new();
             for (number, mut stream) in listener.incoming().flatten().enumerate() {
                 let lines = BufReader::new(&stream)
                     .lines()
@@ -38,11 +44,19 @@ impl Server {
                 let head = Vec::from_iter(lines).join("\n").to_lowercase();
                 let (status, headers, body) = answer(&head, number);
                 log.lock().unwrap().push(head);
+                if status == STALL {
+                    stalled.push(stream);
+                    continue;
+                }
+                if status == RESET {
+                    continue;
+                }
                 let head = format!(
                     "HTTP/1.1 {status}\r\nConnection: close\r\nContent-Length: {}\r\n{headers}\r\n",
                     body.len()
                 );
-                let _ = stream.write_all(&[head.as_bytes(), &body].concat());
+                let sent = if status == TRUNCATE { body.len() / 2 } else { body.len() };
+                let _ = stream.write_all(&[head.as_bytes(), &body[..sent]].concat());
             }
         });
         server
@@ -78,7 +92,7 @@ fn cached(folder: &Path) -> Vec<Vec<u8>> {
 #[test]
 fn tilejson_is_redirected_gzipped_sparse_and_cached_by_its_headers() {
     let server = Server::new(|head, _| match head.split(' ').nth(1).unwrap() {
-        "/old.json" => ("302 Found", "Location: /tiles.json\r\n".into(), Vec::new()),
+        "/moved/from/old.json" => ("302 Found", "Location: /tiles.json\r\n".into(), Vec::new()),
         "/tiles.json" if head.contains("if-none-match: \"v1\"") => {
             ("304 Not Modified", "ETag: \"v1\"\r\n".into(), Vec::new())
         }
@@ -99,7 +113,8 @@ fn tilejson_is_redirected_gzipped_sparse_and_cached_by_its_headers() {
         }
         _ => ("200 OK", "Cache-Control: max-age=600\r\n".into(), tile()),
     });
-    let height = || assert_eq!(server.run("height --dem URL/old.json 20,20").ok(), "1000.00\n");
+    let height =
+        || assert_eq!(server.run("height --dem URL/moved/from/old.json 20,20").ok(), "1000.00\n");
     height();
     let first = server.requests();
     assert!(
@@ -175,7 +190,7 @@ fn pmtiles_are_read_by_range_and_the_cache_stays_in_bounds() {
         let [first, last] = numbers(&range.replace('-', ","))[..] else { unreachable!() };
         (
             "206 Partial Content",
-            "Cache-Control: max-age=600\r\n".into(),
+            format!("Cache-Control: max-age=600\r\nContent-Range: bytes {first}-{last}/*\r\n"),
             archive[first as usize..=last as usize].into(),
         )
     });
@@ -186,4 +201,43 @@ fn pmtiles_are_read_by_range_and_the_cache_stays_in_bounds() {
         "1000.00\n".repeat(16)
     );
     assert!((500_000..=1 << 20).contains(&cached(server.folder.path()).concat().len()));
+}
+
+/// Each kind of fault, and a word of its cause.
+fn faults() -> [(Answer, &'static str); 5] {
+    let html = "Content-Type: text/html\r\nCache-Control: max-age=600\r\n";
+    [
+        ((RESET, String::new(), Vec::new()), "disconnected"),
+        ((TRUNCATE, "Cache-Control: max-age=600\r\n".into(), tile()), "disconnected"),
+        (("500 Internal Server Error", String::new(), Vec::new()), "500"),
+        (("429 Too Many Requests", "Retry-After: 0\r\n".into(), Vec::new()), "429"),
+        (("200 OK", html.into(), b"<!DOCTYPE html><p>Log in".into()), "web page"),
+    ]
+}
+
+const PICK: &str = "pick --dem URL/{z}/{x}/{y}.png --center 20,20 --zoom 9 --size 64x64 --at 32,32";
+
+#[test]
+fn a_fault_that_passes_is_got_over_and_one_that_lasts_is_named() {
+    std::thread::scope(|scope| {
+        for (answer, cause) in faults() {
+            scope.spawn(move || {
+                let once = answer.clone();
+                let server = Server::new(move |_, number| {
+                    if number == 0 { once.clone() } else { ("200 OK", String::new(), tile()) }
+                });
+                assert!(server.run(PICK).ok().ends_with(",1000.00\n"), "{cause}");
+                Server::new(move |_, _| answer.clone()).run(PICK).fails(1, &[".png", cause]);
+            });
+        }
+    });
+}
+
+#[test]
+fn a_server_that_stalls_is_waited_for_once_and_not_for_every_tile() {
+    let server = Server::new(|_, _| (STALL, String::new(), Vec::new()));
+    server
+        .run("pick --dem URL/{z}/{x}/{y}.png --center 20,20 --zoom 9 --pitch 70 --at 1,1")
+        .fails(1, &[".png", "timed out"]);
+    assert!(server.requests().len() <= 6);
 }

@@ -32,6 +32,7 @@ pub(super) struct Bindings {
     pub(super) layout: wgpu::BindGroupLayout,
     buffer: wgpu::Buffer,
     bytes: Vec<u8>,
+    uniforms: ViewUniforms,
     sampler: wgpu::Sampler,
     node_heights: TextureArray,
     /// For each layer of `node_heights`, the fingerprint of the patch in it.
@@ -79,6 +80,7 @@ impl Bindings {
                 mapped_at_creation: false,
             }),
             bytes: Vec::new(),
+            uniforms: ViewUniforms::default(),
             sampler: device.create_sampler(&wgpu::SamplerDescriptor {
                 label: Some("hypso pages"),
                 mag_filter: wgpu::FilterMode::Linear,
@@ -152,6 +154,15 @@ impl Bindings {
         bind_group(device, &self.layout, resources)
     }
 
+    pub(super) fn crop(&self, queue: &wgpu::Queue, corner_px: [u32; 2], size_px: [u32; 2]) {
+        let [corner_px, size_px] = [corner_px, size_px].map(|pair| pair.map(|px| px as f32).into());
+        queue.write_buffer(
+            &self.buffer,
+            0,
+            bytemuck::bytes_of(&self.uniforms.cropped(corner_px, size_px)),
+        );
+    }
+
     pub(super) fn instances(&self) -> wgpu::BufferSlice<'_> {
         self.buffer.slice(part_start(3) as u64..)
     }
@@ -162,10 +173,10 @@ impl Bindings {
         plan: &FramePlan,
         srgb_target: bool,
     ) {
-        let mut uniforms = plan.uniforms;
-        uniforms.srgb_target = srgb_target.into();
+        self.uniforms = plan.uniforms;
+        self.uniforms.srgb_target = srgb_target.into();
         let parts = [
-            bytemuck::bytes_of(&uniforms),
+            bytemuck::bytes_of(&self.uniforms),
             bytemuck::cast_slice(&plan.leaves.by_slot),
             bytemuck::cast_slice(&plan.shader_rows),
             bytemuck::cast_slice(&plan.leaves.instances),

@@ -77,7 +77,7 @@ fn sky_fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     let lowness = 1.0 - saturate(dot(hypso_view.horizon, vec3f(pixel.xy, 1.0)));
     var color = mix(hypso_view.sky_color, hypso_view.horizon_color, lowness * lowness);
     if HAS_SUN {
-        let ray = normalize(vec3f(pixel.xy - 0.5 * hypso_view.size_px, hypso_view.focal_px));
+        let ray = normalize(vec3f(pixel.xy + hypso_view.part_px.xy - 0.5 * hypso_view.part_px.zw, hypso_view.focal_px));
         let angle = distance(ray, hypso_view.sun_in_view.xyz);
         let disc = saturate((0.0075 - angle) * 400.0) * f32(lowness < 1.0);
         // The glow ends at the horizon, where the sky must meet the fog.

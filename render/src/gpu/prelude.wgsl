@@ -45,6 +45,8 @@ struct HypsoView {
     units_per_m: f32,
     time_s: f32,
     parameters: array<vec4f, 4>,
+    // The target's corner in the whole picture, and that picture's size. `size_px` is the target's.
+    part_px: vec4f,
 }
 
 struct HypsoLeaf {

@@ -80,6 +80,12 @@ impl TerrainRenderer {
         self.buildings.prepare(gpu, encoder, plan, &self.bindings, &self.options);
     }
 
+    /// Has the prepared frame draw one part of its picture to a target of `size_px`, for a picture that
+    /// is larger than any texture. Submit each part before the next call.
+    pub fn crop(&self, gpu: Gpu<'_>, corner_px: [u32; 2], size_px: [u32; 2]) {
+        self.bindings.crop(gpu.queue, corner_px, size_px);
+    }
+
     /// Draws the prepared ground, and the sky wherever nothing has been drawn.
     ///
     /// It changes the pipeline, bind group 0, vertex buffer 0 and the index buffer.

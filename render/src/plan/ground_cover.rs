@@ -51,6 +51,9 @@ pub(crate) struct GroundCover {
     pub(crate) footprints: Vec<Footprint>,
     pub(crate) reading: Reading,
     pub(crate) known: Footprints,
+    /// The last frame's view, and how often it has had to get coarser since it last changed.
+    view: Option<View>,
+    retreats: u32,
     /// The leaves that are loading and have no stand-in.
     pub(crate) holes: usize,
     /// The light, if the mountains cast shadows.
@@ -77,23 +80,31 @@ impl GroundCover {
         let page_px = pages.side_px;
         let world_px = view.pinhole().metres_per_unit / frame.camera.metres_per_px();
         let view_zoom = (world_px / f64::from(page_px)).log2().round() as u8;
-        for coarsening in 0..DEM_ONLY_LEVELS + 5 {
+        // Whether a level fits can hang on tiles that only a finer one loads, so two could take turns for ever.
+        let is_still = self.view.replace(*view) == Some(*view);
+        self.retreats = if is_still { self.retreats } else { 0 };
+        let last = self.reading.coarsening;
+        for coarsening in (if self.retreats > 2 { last } else { 0 })..DEM_ONLY_LEVELS + 5 {
             self.reading =
                 Reading { page_px, coarsening, view_zoom, clips: frame.fill_m().is_none() };
             let max_leaves = pages.max_leaves() >> coarsening.saturating_sub(DEM_ONLY_LEVELS);
             let lod = Lod { max_leaves, ..lod(frame, page_px) };
             wants.reset_to(earlier_wants);
             self.walk(frame, view, &lod, wants);
-            if wants.fit(frame.dems) {
+            // Buildings want the tiles under them too.
+            if wants.fit(frame.dems, frame.scene.has_buildings()) {
                 break;
             }
         }
+        self.retreats += u32::from(self.reading.coarsening > last);
         self.stand_in(frame, view, pages.max_leaves());
     }
 
     fn walk(&mut self, frame: &Frame<'_>, view: &View, lod: &Lod, wants: &mut Wants) {
         let (reading, terrain) = (self.reading, frame.terrain());
         let level = |height_m: f32| HeightRange::new(height_m, height_m);
+        let under_eye_m =
+            frame.camera.clearance_m().map(|clearance_m| (view.eye().z - clearance_m) as f32);
         self.ideal.walk(view, lod, |node| {
             let Some((dem, snapshot)) = terrain else { return level(0.0) };
             // The parent's tile is wanted whether or not this node is in view, so the answer cannot
@@ -117,7 +128,18 @@ impl GroundCover {
                     fill_m => fill_m.map_or(HeightRange::EMPTY, level),
                 });
             }
-            if range.is_empty() { range } else { range.scaled(snapshot.exaggeration()) }
+            let range =
+                if range.is_empty() { range } else { range.scaled(snapshot.exaggeration()) };
+            // The camera can stand on finer data than this, far outside its range.
+            let is_near_eye =
+                || view.eye().truncate().distance(node.rect().center()) < 1.5 * node.id.width();
+            let is_coarse =
+                reading.coarsening > 0 || footprint.tile().is_some_and(|own| own != tile);
+            let focus_m =
+                Some(frame.camera.focus().z as f32).filter(|_| is_coarse && footprint.is_pending());
+            range.union(HeightRange::of(
+                under_eye_m.filter(|_| is_coarse && is_near_eye()).into_iter().chain(focus_m),
+            ))
         });
 
         self.footprints.clear();

@@ -9,7 +9,7 @@ use super::page_data::PageMaker;
 use super::ruled_ground::RuledGround;
 use super::uniforms::ViewUniforms;
 use super::wants::Wants;
-use super::{Frame, FramePlan};
+use super::{Frame, FramePlan, Want};
 use crate::{Block, Scene};
 
 /// Plans frames: camera, then cover, then surface, then pages.
@@ -110,16 +110,27 @@ impl Planner {
         &self.plan
     }
 
+    /// Adds DEM tiles that the host's own content stands on to the wants of the plan that has just
+    /// been made, as far as the stores have room.
+    pub fn also_want(&mut self, dems: &[Snapshot], wants: &[Want]) {
+        if !wants.is_empty() {
+            wants.iter().for_each(|want| self.wants.of(want.dem)(want.tile, want.priority));
+            self.wants.list(dems, &mut self.plan.wants);
+        }
+    }
+
+    /// Takes every page and shadow to be lost, for a new [`TerrainRenderer`](crate::TerrainRenderer).
+    pub fn forget_gpu(&mut self) {
+        (self.plan.layout, self.plan.town.shadow_maps) = Default::default();
+    }
+
     /// Adds buildings to the plan or survey of `frame` that has just been made. Without this call a
     /// frame has none. The plan's [`surface`](FramePlan::surface) tells the host which tiles are in view.
     ///
     /// Nothing stands until its ground has loaded, and the plan wants that. Where tiles overlap, the finer shows.
     pub fn stand_buildings(&mut self, frame: Frame<'_>, blocks: &[Block]) -> &FramePlan {
         let (plan, view) = (&mut self.plan, frame.camera.view());
-        plan.town.stand(&frame, blocks, &plan.shadows, &mut self.wants);
-        if !blocks.is_empty() {
-            self.wants.list(frame.dems, &mut plan.wants);
-        }
+        plan.town.stand(&frame, blocks, &plan.shadows, (&mut self.wants, &mut plan.wants));
         if !self.is_survey {
             plan.town.cull(&frame, &view);
             (plan.uniforms.shadow_from_local, plan.uniforms.far_shadow) =

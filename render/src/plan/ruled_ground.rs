@@ -7,6 +7,9 @@ use super::wants::Wants;
 
 /// A summit can stand this many samples' widths over a coarse grid.
 const SAFE_SAMPLES: f64 = 4.0;
+/// Past this exaggeration, the eye also clears the ground this many pixels to each side of it.
+const STEEP_EXAGGERATION: f64 = 4.0;
+const BESIDE_PX: f64 = 24.0;
 
 /// True height times exaggeration, at a DEM level that the camera alone fixes.
 ///
@@ -25,7 +28,18 @@ impl Ground for RuledGround<'_> {
     }
 
     fn under_eye_m(&mut self, eye: DVec3, zoom: f64) -> Option<f64> {
-        self.under(eye, zoom, self.fill_m)
+        let own_m = self.under(eye, zoom, self.fill_m)?;
+        // Much exaggeration makes walls of slopes, and an eye just over one is inside its mesh.
+        let steepness = 1.0
+            - STEEP_EXAGGERATION
+                / self.terrain.map_or(0.0, |(_, snapshot)| f64::from(snapshot.exaggeration()));
+        let steps = [DVec3::X, DVec3::Y, DVec3::NEG_X, DVec3::NEG_Y]
+            .into_iter()
+            .filter(|_| steepness > 0.0);
+        let beside_m = steps.filter_map(|step| {
+            self.under(eye + step * BESIDE_PX / (512.0 * zoom.exp2()), zoom, self.fill_m)
+        });
+        Some(own_m + steepness.max(0.0) * (beside_m.fold(own_m, f64::max) - own_m))
     }
 }
 

@@ -1,5 +1,6 @@
 use bytemuck::{Pod, Zeroable};
 use hypso_tilecover::View;
+use hypso_tilecover::glam::Vec2;
 
 use super::Frame;
 use super::layout::PageLayout;
@@ -42,6 +43,7 @@ pub(crate) struct ViewUniforms {
     units_per_m: f32,
     time_s: f32,
     parameters: [f32; 16],
+    part_px: [[f32; 2]; 2],
 }
 
 impl ViewUniforms {
@@ -106,6 +108,22 @@ impl ViewUniforms {
             units_per_m: pinhole.metres_per_unit.recip() as f32,
             time_s: surface.map_or(0.0, |shader| shader.time_s),
             parameters: surface.map_or([0.0; 16], |shader| shader.parameters),
+            part_px: [[0.0; 2], pinhole.size_px.as_vec2().into()],
         }
+    }
+
+    /// Those for a target that holds only `size_px` of the picture, from `corner_px`.
+    pub(crate) fn cropped(mut self, corner_px: Vec2, size_px: Vec2) -> Self {
+        let scale = Vec2::from(self.size_px) / size_px;
+        let shift = (scale - 1.0 - 2.0 * corner_px / size_px) * Vec2::new(1.0, -1.0);
+        for column in &mut self.clip_from_local {
+            (column[0], column[1]) = (
+                column[0] * scale.x + column[3] * shift.x,
+                column[1] * scale.y + column[3] * shift.y,
+            );
+        }
+        self.horizon[2] += self.horizon[0] * corner_px.x + self.horizon[1] * corner_px.y;
+        (self.part_px[0], self.size_px) = (corner_px.into(), size_px.into());
+        self
     }
 }

@@ -17,13 +17,20 @@ pub struct Want {
 
 /// Collects wanted tiles, each once at its highest priority.
 #[derive(Debug, Default)]
-pub(crate) struct Wants(FxHashMap<(usize, DemTile), Priority>);
+pub(crate) struct Wants(FxHashMap<(usize, DemTile), Need>);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Need {
+    /// A store keeps these whatever else it drops, or the camera would never come to rest.
+    is_cameras: bool,
+    priority: Priority,
+}
 
 impl Wants {
     pub(crate) fn of(&mut self, dem: usize) -> impl FnMut(DemTile, Priority) {
         move |tile, priority| {
-            let best = self.0.entry((dem, tile)).or_insert(priority);
-            *best = priority.max(*best);
+            let best = self.0.entry((dem, tile)).or_insert(Need { is_cameras: false, priority });
+            best.priority = priority.max(best.priority);
         }
     }
 
@@ -31,33 +38,39 @@ impl Wants {
         self.0.clear();
     }
 
-    pub(crate) fn reset_to(&mut self, other: &Self) {
+    pub(crate) fn reset_to(&mut self, cameras: &Self) {
         self.0.clear();
-        self.0.extend(&other.0);
+        self.0
+            .extend(cameras.0.iter().map(|(&key, &need)| (key, Need { is_cameras: true, ..need })));
     }
 
     /// Moves in those of `other` that it lacks, at the lowest priority.
     pub(crate) fn take_as_least(&mut self, other: &mut Self) {
         for (key, _) in other.0.drain() {
-            self.0.entry(key).or_insert(Priority::Corner);
+            self.0.entry(key).or_insert(Need { is_cameras: false, priority: Priority::Corner });
         }
     }
 
-    /// Whether each store has room for all that is wanted of it.
-    pub(crate) fn fit(&self, dems: &[Snapshot]) -> bool {
+    /// Whether each store has room for all that is wanted of it, and perhaps a quarter to spare.
+    pub(crate) fn fit(&self, dems: &[Snapshot], spares: bool) -> bool {
         let count = |dem: usize| self.0.keys().filter(|key| key.0 == dem).count();
-        dems.iter().enumerate().all(|(dem, snapshot)| count(dem) <= snapshot.capacity())
+        dems.iter().enumerate().all(|(dem, snapshot)| {
+            count(dem) <= snapshot.capacity() - usize::from(spares) * (snapshot.capacity() / 4)
+        })
     }
 
     /// Lists them by DEM, the most needed first. Any that a store has no room for are left out,
     /// because loading those would only evict the others.
     pub(crate) fn list(&self, dems: &[Snapshot], wants: &mut Vec<Want>) {
         wants.clear();
-        wants.extend(self.0.iter().filter_map(|(&(dem, tile), &priority)| {
+        wants.extend(self.0.iter().filter_map(|(&(dem, tile), &Need { priority, .. })| {
             let missing = dems.get(dem)?.state(tile) == TileState::Pending;
             Some(Want { dem, tile, priority, missing })
         }));
         wants.sort_unstable_by_key(|want| (want.dem, std::cmp::Reverse(want.priority), want.tile));
+        if !self.fit(dems, false) {
+            wants.sort_by_key(|want| (want.dem, !self.0[&(want.dem, want.tile)].is_cameras));
+        }
         let (mut dem, mut kept) = (0, 0);
         wants.retain(|want| {
             (dem, kept) = (want.dem, if want.dem == dem { kept + 1 } else { 1 });

@@ -30,6 +30,16 @@ pub struct Block {
     pub looks: Arc<[Option<BuildingLook>]>,
 }
 
+impl Block {
+    /// Whether `buildings` are within WebGPU's default limits: about a million parts, and ten million
+    /// corners. A block that is not is left out.
+    pub fn fits(buildings: &Buildings) -> bool {
+        let mesh = buildings.mesh();
+        buildings.tag(1 << 20).is_none()
+            && size_of_val(&mesh.vertices[..]).max(size_of_val(&mesh.indices[..])) <= 256 << 20
+    }
+}
+
 /// How some buildings look.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct BuildingLook {

@@ -2,6 +2,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use hypso_render::Want;
+use hypso_render::elevation::Store;
 use hypso_render::tilecover::glam::DVec2;
 use hypso_source::{Dem, Error, Loader, Signal, SourceSpec, TileSet};
 use hypso_style::{Fonts, Recipe, Source, Sprite, Style, SymbolRecipe};
@@ -176,6 +177,22 @@ impl Sources {
             .map(Dem::loader)
             .chain(tiled)
             .chain(self.symbols.values().map(|symbols| symbols.cache.loader()))
+    }
+
+    pub(crate) fn set_memory_share(&mut self, share: f64) {
+        let scaled = |bytes: usize| (bytes as f64 * share) as usize;
+        self.dems.iter().for_each(|dem| {
+            dem.store().set_budget(scaled(Store::default_bytes(dem.store().snapshot().coverage())))
+        });
+        self.shapes
+            .iter_mut()
+            .for_each(|shapes| shapes.cache.set_budget(scaled(super::tiled::BUDGET_BYTES)));
+        self.pictures
+            .iter_mut()
+            .for_each(|pictures| pictures.cache.set_budget(scaled(super::tiled::BUDGET_BYTES)));
+        self.symbols
+            .values_mut()
+            .for_each(|symbols| symbols.cache.set_budget(scaled(super::symbols::BUDGET_BYTES)));
     }
 
     /// Takes up at most `max_tiles` new tiles of each source. If more wait, another frame is due.

@@ -10,7 +10,7 @@ use rustc_hash::FxBuildHasher;
 use super::tiled::Origin;
 
 /// The memory for one source's labels, beyond those in view.
-const BUDGET_BYTES: usize = 32 << 20;
+pub(super) const BUDGET_BYTES: usize = 32 << 20;
 
 /// About what a label of a dozen letters holds.
 const LABEL_BYTES: usize = 768;

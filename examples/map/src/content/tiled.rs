@@ -6,7 +6,7 @@ use hypso_source::{Error, Signal, TileCache, TileSet};
 use hypso_style::{GeoData, RasterTile, Recipe, TileFeatures, VectorTile};
 
 /// The memory for one source's tiles, beyond those in view.
-const BUDGET_BYTES: usize = 96 << 20;
+pub(super) const BUDGET_BYTES: usize = 96 << 20;
 
 /// A vector or GeoJSON source.
 #[derive(Debug)]
@@ -83,7 +83,9 @@ fn builder(
 ) -> impl Fn(TileId) -> Result<Option<(VectorTile, usize)>, Error> {
     move |id| {
         let tile = match &origin {
-            Origin::GeoJson(data) => recipe.build_geojson(id, data),
+            Origin::GeoJson(data) => recipe
+                .build_geojson(id, data)
+                .map_err(|cause| Error::new(format_args!("tile {id} of the GeoJSON"), cause))?,
             Origin::Tiles(tiles) => {
                 let Some(bytes) = tiles.read(id)? else { return Ok(None) };
                 recipe

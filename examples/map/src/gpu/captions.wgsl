@@ -11,7 +11,7 @@ struct Varying {
 fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) corner: u32) -> Varying {
     let size = vec2f(textureDimensions(picture));
     let texel = vec2f(vec2u(index & 1u, index >> 1u)) * size;
-    let pixel = vec2f(vec2u(corner & 1u, corner >> 1u)) * (hypso_view.size_px - size) + texel;
+    let pixel = vec2f(vec2u(corner & 1u, corner >> 1u)) * (hypso_view.part_px.zw - size) + texel;
     return Varying(overlay_clip(pixel), texel);
 }
 

@@ -74,6 +74,11 @@ impl MapRenderer {
         }
     }
 
+    /// See [`TerrainRenderer::crop`].
+    pub fn crop(&self, gpu: Gpu<'_>, corner_px: [u32; 2], size_px: [u32; 2]) {
+        self.terrain.crop(gpu, corner_px, size_px);
+    }
+
     /// Draws the prepared frame. The pass's depth must have been cleared to 0.
     pub fn draw(&self, pass: &mut wgpu::RenderPass<'_>) {
         self.terrain.draw(pass);

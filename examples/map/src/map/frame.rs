@@ -1,7 +1,7 @@
 use std::time::Duration;
 
-use hypso_render::drape::{Motion, Pace};
-use hypso_render::{Frame, FramePlan, FrameStats};
+use hypso_render::drape::{Motion, Pace, PageBudget};
+use hypso_render::{Detail, Frame, FramePlan, FrameStats};
 use hypso_source::LoadCounts;
 
 use crate::content::draped::Finder;
@@ -116,6 +116,12 @@ impl Map {
         !self.is_loading && !self.plan().has_backlog() && !self.labels.is_busy()
     }
 
+    /// Has the next frames bake everything again, for a new [`MapRenderer`](crate::MapRenderer), as after a lost device.
+    pub fn forget_gpu(&mut self) {
+        self.planner.forget_gpu();
+        self.sources.signal.raise();
+    }
+
     /// The last frame's plan.
     pub fn plan(&self) -> &FramePlan {
         self.planner.last_plan()
@@ -150,6 +156,7 @@ impl Map {
         } else {
             usize::MAX
         });
+        self.sources.set_memory_share(self.memory_share);
         self.update_terrain();
         self.update_camera();
         if !is_interactive {
@@ -164,7 +171,16 @@ impl Map {
         scene.surface.iter_mut().for_each(|shader| shader.time_s = self.now.as_secs_f32());
         self.stack.update(&self.style, &self.sources, orbit.zoom, motion);
 
-        let (detail, dems, focus) = (self.detail, &self.snapshots[..], camera.focus().truncate());
+        let scaled_bytes = (PageBudget::default_bytes(camera.viewport().size_px()) as f64
+            * self.memory_share) as u64;
+        let detail = Detail {
+            page_bytes: self
+                .detail
+                .page_bytes
+                .or((self.memory_share != 1.0).then_some(scaled_bytes)),
+            ..self.detail
+        };
+        let (dems, focus) = (&self.snapshots[..], camera.focus().truncate());
         let page_px = Frame { detail, ..Frame::new(camera, &self.stack.scene, dems) }.page_px();
         if let Some(camera) = &self.rig.ahead(self.now) {
             let (mut finder, scene) =
@@ -197,9 +213,9 @@ impl Map {
         self.labels.find_tiles(plan.surface(), &mut finder);
         self.town.update(plan.surface(), &mut finder);
         self.crossings.update(scene, dems, plan.surface(), focus, &mut finder);
+        self.planner.also_want(dems, &self.crossings.wants);
         let plan = self.planner.stand_buildings(frame, &self.town.blocks);
-        self.is_loading =
-            self.sources.end_frame(&[plan.wants(), &self.crossings.wants].concat(), focus);
+        self.is_loading = self.sources.end_frame(plan.wants(), focus);
         let effort = match work {
             Work::Interactive { .. } => {
                 Effort::Budgeted { now: self.now, is_moving: self.was_moving }

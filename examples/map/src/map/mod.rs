@@ -54,6 +54,8 @@ pub struct Map {
     is_loading: bool,
     /// How sharp a picture to aim for.
     pub detail: Detail,
+    /// The size of every cache, as a share of its default. With less, the picture gets coarser.
+    pub memory_share: f64,
     /// How much loading a frame may do.
     pub load_mode: LoadMode,
     /// Whether each leaf is outlined.
@@ -103,6 +105,7 @@ impl Map {
             surface: None,
             is_loading: true,
             detail: Detail::default(),
+            memory_share: 1.0,
             load_mode: LoadMode::default(),
             shows_borders: false,
         };

@@ -1,7 +1,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use hypso_elevation::{Snapshot, Store, TileState};
+use hypso_elevation::{Grid, Snapshot, Store, TileState};
 use hypso_tilecover::glam::DVec2;
 use hypso_tilecover::{Rect, TileId};
 use parking_lot::Mutex;
@@ -132,7 +132,7 @@ impl DemReader {
             if wanted.is_empty() {
                 return Ok(snapshot);
             }
-            let grids = self.together(wanted.iter().map(|tile| || self.source.grid(tile.id())))?;
+            let grids = self.together(wanted.iter().map(|tile| || self.grid(tile.id())))?;
             for (tile, grid) in wanted.into_iter().zip(grids) {
                 match grid {
                     Some(grid) => self.store.insert(tile, grid),
@@ -140,6 +140,19 @@ impl DemReader {
                 }
             }
         }
+    }
+
+    /// It tries again after a fault that may pass, as a loader does.
+    fn grid(&self, tile: TileId) -> Result<Option<Grid>, Error> {
+        for failures in 1..crate::loader::ATTEMPTS {
+            match self.source.grid(tile) {
+                Err(error) if error.is_transient() => {
+                    std::thread::sleep(hypso_prefetch::retry_delay(failures))
+                }
+                result => return result,
+            }
+        }
+        self.source.grid(tile)
     }
 
     /// How far apart the finest samples at `world` are, in world units. `None` if it has none.
@@ -151,17 +164,15 @@ impl DemReader {
         }
         let last_zoom = *self.source.coverage().zooms.end();
         let snapshot = self.load(last_zoom, [world].into_iter())?;
-        let lineage = TileId::at(world.with_x(world.x.rem_euclid(1.0)), last_zoom)
-            .into_iter()
-            .flat_map(TileId::lineage);
-        let mut loaded = lineage.filter(|&id| snapshot.tiles().any(|tile| tile.id() == id));
-        let Some(tile) = loaded.next().filter(|_| snapshot.true_height_m(world).is_some()) else {
+        let Some(tile) =
+            snapshot.tile_at(world).filter(|_| snapshot.true_height_m(world).is_some())
+        else {
             return Ok(None);
         };
         if let Some(posting) = self.source.native_posting(world) {
             return Ok(Some(posting));
         }
-        Ok(self.source.grid(tile)?.map(|grid| tile.width() / f64::from(grid.side())))
+        Ok(snapshot.grid(tile).map(|(grid, _)| tile.id().width() / f64::from(grid.side())))
     }
 }
 

@@ -41,6 +41,8 @@ pub(super) struct Cache {
 pub(super) struct Entry {
     pub(super) policy: CachePolicy,
     pub(super) etag: Option<String>,
+    #[serde(default)]
+    pub(super) moved_to: Option<String>,
     pub(super) length: usize,
     /// Empty if there is no such resource.
     #[serde(skip)]
@@ -49,7 +51,11 @@ pub(super) struct Entry {
 
 impl Entry {
     pub(super) fn into_body(self) -> Option<Body> {
-        (!self.bytes.is_empty()).then_some(Body { bytes: self.bytes, etag: self.etag })
+        (!self.bytes.is_empty()).then_some(Body {
+            bytes: self.bytes,
+            etag: self.etag,
+            moved_to: self.moved_to,
+        })
     }
 }
 

@@ -9,6 +9,7 @@ use std::sync::LazyLock;
 use std::time::{Duration, SystemTime};
 
 use http_cache_semantics::{AfterResponse, BeforeRequest, CacheOptions, CachePolicy};
+use ureq::ResponseExt;
 use ureq::http::{HeaderMap, Request, Response, StatusCode, header};
 use url::Url;
 
@@ -16,7 +17,7 @@ use crate::{Error, Location};
 use cache::{CACHE, Entry};
 
 /// The most that a response may unpack to.
-const MAX_BODY_BYTES: u64 = 256 << 20;
+pub(crate) const MAX_BODY_BYTES: u64 = 256 << 20;
 
 /// How often a server that says when to come back is asked.
 const ATTEMPTS: u32 = 3;
@@ -28,6 +29,7 @@ static AGENT: LazyLock<ureq::Agent> = LazyLock::new(|| {
         .max_idle_connections_per_host(gate::MAX_IN_FLIGHT)
         .timeout_connect(Some(Duration::from_secs(10)))
         .timeout_recv_response(Some(Duration::from_secs(15)))
+        .timeout_recv_body(Some(Duration::from_secs(60)))
         .timeout_global(Some(Duration::from_secs(120)));
     config.build().into()
 });
@@ -37,7 +39,13 @@ static AGENT: LazyLock<ureq::Agent> = LazyLock::new(|| {
 pub(crate) struct Body {
     pub(crate) bytes: Vec<u8>,
     pub(crate) etag: Option<String>,
+    /// Where a redirect led, without its query.
+    pub(crate) moved_to: Option<String>,
 }
+
+/// Carries that from a response.
+#[derive(Clone)]
+struct MovedTo(String);
 
 /// Why a request failed.
 pub(crate) enum Fault {
@@ -86,6 +94,7 @@ pub(crate) fn get(url: &Url, range: Option<Range<u64>>) -> Result<Option<Body>, 
                 .headers()
                 .get(header::ETAG)
                 .and_then(|etag| Some(etag.to_str().ok()?.to_owned())),
+            moved_to: response.extensions().get().map(|MovedTo(url)| url.clone()),
             length: response.body().len(),
             bytes: response.into_body(),
         },
@@ -111,13 +120,37 @@ fn fetch(
                 .header(header::RANGE, format!("bytes={start}-{}", end - 1))
                 .header(header::ACCEPT_ENCODING, "identity");
         }
-        let (mut head, body) =
-            request.call().map_err(|cause| Fault::Passing(describe(&cause)))?.into_parts();
+        let fault = |cause: ureq::Error| {
+            if matches!(cause, ureq::Error::Timeout(_)) {
+                pass.stalled();
+            }
+            Fault::Passing(cause.to_string())
+        };
+        let response = request.call().map_err(fault)?;
+        let moved_to = Url::parse(&response.get_uri().to_string())
+            .ok()
+            .filter(|last| (last.origin(), last.path()) != (url.origin(), url.path()));
+        let (mut head, body) = response.into_parts();
+        moved_to.into_iter().for_each(|url| {
+            _ = head.extensions.insert(MovedTo(url.origin().ascii_serialization() + url.path()))
+        });
+        let text =
+            |name| head.headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default();
+        let (sent_range, is_html) =
+            (text(header::CONTENT_RANGE), text(header::CONTENT_TYPE).starts_with("text/html"));
         let (mut bytes, status) = (Vec::new(), head.status);
         let refusal = format!("the server answered {status}");
         match status.as_u16() {
             200 if range.as_ref().is_some_and(|range| range.start > 0) => {
                 return Err(Fault::Lasting("the server does not support range requests".into()));
+            }
+            206 if range.as_ref().is_none_or(|range| {
+                !sent_range.starts_with(&format!("bytes {}-", range.start))
+            }) =>
+            {
+                return Err(Fault::Lasting(
+                    "the server sent another range than was asked for".into(),
+                ));
             }
             200 | 206 => {
                 let most = range
@@ -126,7 +159,11 @@ fn fetch(
                 body.into_reader()
                     .take(most)
                     .read_to_end(&mut bytes)
-                    .map_err(|cause| Fault::Passing(cause.to_string()))?;
+                    .map_err(|cause| fault(cause.into()))?;
+                // A portal's login page, or an error page. Kept in the cache, it would outlast its cause.
+                if is_html && matches!(bytes.trim_ascii_start(), [b'<', b'!' | b'h' | b'H', ..]) {
+                    return Err(Fault::Passing("the server sent a web page in its place".into()));
+                }
                 if bytes.len() as u64 == MAX_BODY_BYTES {
                     return Err(Fault::Lasting("it is larger than 256 MiB".into()));
                 }
@@ -145,12 +182,11 @@ fn fetch(
             408 | 500.. => return Err(Fault::Passing(refusal)),
             _ => return Err(Fault::Lasting(refusal)),
         }
-        head.headers.remove(header::SET_COOKIE);
+        pass.answered();
+        // These can hold keys, and the cache has no use for them.
+        for name in [header::SET_COOKIE, header::LOCATION, header::CONTENT_LOCATION, header::LINK] {
+            head.headers.remove(name);
+        }
         return Ok(Response::from_parts(head, bytes));
     }
-}
-
-/// Some of the library's messages quote the URL, with its key.
-fn describe(cause: &ureq::Error) -> String {
-    cause.to_string().split('?').next().unwrap_or_default().to_owned()
 }

@@ -90,7 +90,7 @@ impl TileSet {
                 folder.map(|folder| folder.join("tiles.json")).filter(|path| path.is_file());
             if let Some(path) = described {
                 base = Location::from(path.as_path());
-                own = base.read_json("TileJSON")?;
+                own = TileJson::from_document(base.read_json("TileJSON")?);
             } else if let Some(folder) = folder {
                 let template = folder::template_of(folder).ok_or_else(|| {
                     Error::new(&name, "the folder holds no z/x/y tiles, GeoTIFF or HGT")
@@ -99,8 +99,8 @@ impl TileSet {
             } else if url.contains('{') {
                 own.tiles = Some(vec![url.clone()]);
             } else {
-                own = location.read_json("TileJSON")?;
-                base = location;
+                let (document, moved) = location.read_document("TileJSON")?;
+                (own, base) = (TileJson::from_document(document), moved);
             }
         }
         if spec.overrides.tiles.is_some() {
@@ -203,7 +203,9 @@ fn gunzip(bytes: Vec<u8>) -> std::io::Result<Vec<u8>> {
         return Ok(bytes);
     }
     let mut plain = Vec::new();
-    flate2::read::GzDecoder::new(&bytes[..]).take(MAX_TILE_BYTES + 1).read_to_end(&mut plain)?;
+    flate2::read::MultiGzDecoder::new(&bytes[..])
+        .take(MAX_TILE_BYTES + 1)
+        .read_to_end(&mut plain)?;
     if plain.len() as u64 > MAX_TILE_BYTES {
         return Err(std::io::Error::other("it unpacks to more than 64 MiB"));
     }

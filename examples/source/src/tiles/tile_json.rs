@@ -82,14 +82,18 @@ impl TileJson {
     /// What an archive's metadata says. MBTiles writes numbers and lists as text, and so do the
     /// PMTiles that are converted from it. A key that makes no sense is left out.
     pub(crate) fn from_metadata(metadata: Map<String, Value>) -> Self {
-        let keys =
-            metadata.into_iter().filter(|(key, _)| key != "scheme").filter_map(|(key, value)| {
-                let text = value.as_str().unwrap_or("?");
-                let parsed = [text.to_owned(), format!("[{text}]")]
-                    .map(|json| serde_json::from_str(&json).ok());
-                let mut readings = [value.clone()].into_iter().chain(parsed.into_iter().flatten());
-                readings.find_map(|value| Self::deserialize(json!({&key: value})).ok())
-            });
+        Self { scheme: None, ..Self::from_document(metadata) }
+    }
+
+    /// What a TileJSON file says. By its specification, a value that is invalid counts as absent.
+    pub(crate) fn from_document(document: Map<String, Value>) -> Self {
+        let keys = document.into_iter().filter_map(|(key, value)| {
+            let text = value.as_str().unwrap_or("?");
+            let parsed =
+                [text.to_owned(), format!("[{text}]")].map(|json| serde_json::from_str(&json).ok());
+            let mut readings = [value.clone()].into_iter().chain(parsed.into_iter().flatten());
+            readings.find_map(|value| Self::deserialize(json!({&key: value})).ok())
+        });
         keys.fold(Self::default(), Self::or)
     }
 

@@ -175,6 +175,12 @@ impl Fonts {
             return Some(Vec::new());
         };
         let read = |name: &str| {
+            // A tile's data can name a font, so a name must stay one part of a path.
+            if name.contains(['/', '\\', ':', '?', '#', '%', '{'])
+                || name.trim_matches(['.', ' ']).is_empty()
+            {
+                return Err(Error::new(format_args!("{name:?}"), "it is not a font's name"));
+            }
             let url = template
                 .replace("{fontstack}", name)
                 .replace("{range}", &format!("{first}-{}", first + 255));

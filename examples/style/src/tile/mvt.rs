@@ -6,6 +6,13 @@ use maplibre_expr::Value;
 
 use super::features::{Feature, FeatureSet, Part, Shape, Table};
 
+/// The most features in a tile, and the most numbers in their geometry: two for a point. The
+/// densest real tiles have under a tenth of either.
+const MAX_FEATURES: usize = 300_000;
+const MAX_NUMBERS: usize = 4_000_000;
+/// The reader indexes all of a tile before anything can be counted.
+const MAX_BYTES: usize = 16 << 20;
+
 /// Decodes one layer of a Mapbox Vector Tile.
 pub(crate) fn read_layer(layer: MvtLayerRef<'_>) -> Result<FeatureSet, String> {
     let keys = layer.keys().iter().map(|&key| key.to_owned()).collect();
@@ -82,10 +89,22 @@ pub(crate) fn for_each_layer<T>(
     reading: impl Fn(&str) -> Vec<T>,
     mut visit: impl FnMut(FeatureSet, Vec<T>),
 ) -> Result<(), String> {
+    if bytes.len() > MAX_BYTES {
+        return Err("it is larger than 16 MiB".into());
+    }
     let corrupt = |cause: String| format!("it is not a valid vector tile ({cause})");
-    for layer in
-        fast_mvt::MvtReaderRef::new(bytes).map_err(|cause| corrupt(cause.to_string()))?.layers()
-    {
+    let (tile, mut features, mut numbers) =
+        (fast_mvt::MvtReaderRef::new(bytes).map_err(|cause| corrupt(cause.to_string()))?, 0, 0);
+    for feature in tile.layers().flat_map(|layer| layer.features()) {
+        (features, numbers) = (features + 1, numbers + feature.geometry_commands().len());
+        if features > MAX_FEATURES || numbers > MAX_NUMBERS {
+            return Err(format!(
+                "it has more than {MAX_FEATURES} features or {} points",
+                MAX_NUMBERS / 2
+            ));
+        }
+    }
+    for layer in tile.layers() {
         let readers = reading(layer.name());
         if !readers.is_empty() {
             visit(read_layer(layer).map_err(corrupt)?, readers);

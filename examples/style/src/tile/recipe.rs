@@ -39,16 +39,16 @@ impl Recipe {
             Vec::from_iter(self.layers.iter().filter(|layer| layer.source_layer == name))
         };
         mvt::for_each_layer(bytes, reading, |features, layers| tile.add(&features, &layers))?;
-        Ok(tile.shrunk())
+        tile.finish()
     }
 
-    /// Builds a tile of GeoJSON.
-    pub fn build_geojson(&self, id: TileId, data: &GeoData) -> VectorTile {
+    /// Builds a tile of GeoJSON. It is an error if that is too large to draw.
+    pub fn build_geojson(&self, id: TileId, data: &GeoData) -> Result<VectorTile, String> {
         let (mut tile, features) = (VectorTile::new(id), data.cut(id));
         tile.add(
             &features,
             &Vec::from_iter(self.layers.iter().filter(|layer| !layer.has_own_altitudes())),
         );
-        tile.shrunk()
+        tile.finish()
     }
 }

@@ -11,6 +11,9 @@ use crate::drape::{Mesh, SpanLine, Stroke, Vertex};
 use crate::property::Inputs;
 use crate::{Layer, LayerKind};
 
+/// Twice as many would not fit in the largest buffer that WebGPU promises.
+const MAX_VERTICES: usize = 6_000_000;
+
 /// What a style draws of one tile of a vector or GeoJSON source. It holds no colours or widths, so
 /// it serves every zoom.
 #[derive(Debug)]
@@ -64,11 +67,21 @@ impl VectorTile {
         Self { id, serial: super::next_serial(), mesh, classes, layers, spans }
     }
 
-    pub(super) fn shrunk(mut self) -> Self {
+    pub(super) fn finish(mut self) -> Result<Self, String> {
+        if self.is_too_large() {
+            return Err(format!("the style makes more than {MAX_VERTICES} vertices of it"));
+        }
         self.mesh.vertices.shrink_to_fit();
         self.mesh.indices.shrink_to_fit();
         self.mesh.chunks.shrink_to_fit();
-        self
+        Ok(self)
+    }
+
+    fn is_too_large(&self) -> bool {
+        let buildings = self.layers.values().flat_map(|shapes| &shapes.buildings);
+        self.mesh.vertices.len()
+            + buildings.map(|buildings| buildings.mesh().vertices.len()).sum::<usize>()
+            > MAX_VERTICES
     }
 
     /// The vertices of every draped layer.
@@ -97,6 +110,9 @@ impl VectorTile {
         );
         let mut span_of = FxHashMap::default();
         for layer in layers {
+            if self.is_too_large() {
+                return;
+            }
             let first_class = self.classes.len();
             let mut members = self.members(layer, features, &groups);
             // A bridge's outline as an area has no portals, so it is left out.
@@ -118,12 +134,14 @@ impl VectorTile {
                 LayerKind::Line if !layer.is_live() => {
                     for Member { feature, class, stroke, .. } in &members {
                         feature.parts.iter().for_each(|part| {
-                            self.mesh.add_line(
-                                part,
-                                feature.shape == Shape::Polygon,
-                                *stroke,
-                                *class,
-                            )
+                            if self.mesh.vertices.len() <= MAX_VERTICES {
+                                self.mesh.add_line(
+                                    part,
+                                    feature.shape == Shape::Polygon,
+                                    *stroke,
+                                    *class,
+                                )
+                            }
                         });
                     }
                 }

@@ -32,6 +32,9 @@ impl Args {
         if self.features {
             // Labels are placed by a whole frame.
             map.update_at_rest(1);
+            if let failures @ [_, ..] = &map.failures()[..] {
+                return Err(hypso_map::Error::Tiles(failures.to_vec()).into());
+            }
         }
         for pixel in self.at {
             if self.features {

@@ -32,8 +32,9 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<()> {
         self.out.as_deref().map(output::picture_format).transpose()?;
-        let (dem, json) = (self.dem.open()?, read_geojson(&Location::parse(&self.track)?)?);
-        let track = GeoData::new(json).map_err(|cause| anyhow!("{}: {cause}", self.track))?;
+        let location = Location::parse(&self.track)?;
+        let (dem, json) = (self.dem.open()?, read_geojson(&location)?);
+        let track = GeoData::new(json).map_err(|cause| anyhow!("{location}: {cause}"))?;
         let along = |step_m| {
             Profile::along(
                 track.lines().map(|line| line.iter().map(|point| point.truncate())),
@@ -42,7 +43,7 @@ impl Args {
         };
         let corners = along(f64::MAX);
         if corners.points.is_empty() {
-            bail!("{}: it holds no track", self.track);
+            bail!("{location}: it holds no track");
         }
         let probes = corners
             .points

@@ -31,7 +31,8 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<()> {
         let Some(path) = &self.jobs else { return self.draw(&mut None) };
-        let (text, mut stage) = (Location::parse(path)?.read_text()?, None);
+        let path = Location::parse(path)?;
+        let (text, mut stage) = (path.read_text()?, None);
         let jobs =
             Vec::from_iter((1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty()));
         let mut failures = 0;
@@ -43,6 +44,7 @@ impl Args {
                 Err(error) => {
                     eprintln!("error: {path}:{number}: {error:#}");
                     failures += 1;
+                    stage.take_if(|(_, offscreen)| offscreen.device().check().is_err());
                 }
             }
         }

@@ -3,6 +3,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use hypso_map::render::camera::AutoFlatten;
+use hypso_map::source::Location;
 use hypso_map::{Map, Orbit, Quality};
 use winit::application::ApplicationHandler;
 use winit::event::{ElementState, KeyEvent, WindowEvent};
@@ -36,6 +37,8 @@ pub struct App {
     /// Whether something that the map does not know of has changed.
     is_dirty: bool,
     logs_frames: bool,
+    /// How many frames in a row have lost their device.
+    losses: u32,
     started: Instant,
     outcome: Result<()>,
 }
@@ -65,6 +68,7 @@ impl App {
             overlay,
             is_dirty: true,
             logs_frames,
+            losses: 0,
             started: Instant::now(),
             outcome: Ok(()),
         }
@@ -94,6 +98,22 @@ impl App {
         if self.logs_frames {
             eprintln!("frame: {time:.1?}, {:?}, {:?}", self.map.switch().phase(), self.map.stats());
         }
+    }
+
+    /// Starts again on a new device if the last frame lost its own. Three in a row is too many.
+    fn mend_screen(&mut self, event_loop: &ActiveEventLoop) -> Result<()> {
+        let Some(fault) = self.screen.as_ref().and_then(Screen::fault) else {
+            self.losses = 0;
+            return Ok(());
+        };
+        self.losses += 1;
+        anyhow::ensure!(self.losses < 3, "{fault}");
+        eprintln!("warning: {fault}; starting again");
+        // A window can have only one surface, so the old one goes first.
+        let window = self.screen.take().map(|screen| screen.window);
+        self.screen = window.map(|window| Screen::on(window, event_loop)).transpose()?;
+        self.map.forget_gpu();
+        Ok(())
     }
 
     fn press(&mut self, event: &KeyEvent, event_loop: &ActiveEventLoop) -> Result<()> {
@@ -139,9 +159,8 @@ impl App {
 
 impl ApplicationHandler<Wake> for App {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
-        let title = self.args.style.as_ref().map_or("hypso".into(), |style| {
-            format!("hypso: {}", style.split('?').next().unwrap_or_default())
-        });
+        let style = self.args.style.as_deref().and_then(|style| Location::parse(style).ok());
+        let title = style.map_or("hypso".into(), |style| format!("hypso: {style}"));
         if self.screen.is_none() {
             match Screen::open(event_loop, &title, self.args.size) {
                 Ok(screen) => {
@@ -166,7 +185,14 @@ impl ApplicationHandler<Wake> for App {
         let now = self.started.elapsed();
         self.map.set_time(now);
         let result = match &event {
-            WindowEvent::RedrawRequested => return self.draw(),
+            WindowEvent::RedrawRequested => {
+                self.draw();
+                if let Err(error) = self.mend_screen(event_loop) {
+                    self.outcome = Err(error);
+                    event_loop.exit();
+                }
+                return;
+            }
             WindowEvent::CloseRequested | WindowEvent::Destroyed => return event_loop.exit(),
             WindowEvent::KeyboardInput {
                 event: key @ KeyEvent { state: ElementState::Pressed, .. },

@@ -104,7 +104,7 @@ pub fn zoom_towards(pixel: DVec2, levels: f64, map: &mut Map) -> Result<()> {
         orbit.center.to_world(),
         map.pick(pixel.into()).map_or(orbit.center, |ground| ground.place).to_world(),
     );
-    let offset = (pivot - focus).with_x(pivot.x - focus.x - (pivot.x - focus.x).round());
+    let offset = hypso_map::render::tilecover::nearest_copy(pivot, focus) - focus;
     let center =
         LonLat::from_world((focus + offset * (1.0 - (-levels).exp2())).saturate()).wrapped();
     Ok(map

@@ -21,6 +21,7 @@ pub struct Screen {
     options: RendererOptions,
     /// `None` until the surface has been configured for the window's size.
     targets: Option<Targets>,
+    is_lost: bool,
 }
 
 impl Screen {
@@ -34,6 +35,11 @@ impl Screen {
             .with_inner_size(LogicalSize::new(width, height));
         let window =
             Arc::new(event_loop.create_window(attributes).context("cannot open a window")?);
+        Self::on(window, event_loop)
+    }
+
+    /// Makes all that draws into `window`, as is needed again once the device or the surface is lost.
+    pub fn on(window: Arc<Window>, event_loop: &ActiveEventLoop) -> Result<Self> {
         let instance =
             wgpu::Instance::new(wgpu::InstanceDescriptor::new_with_display_handle_from_env(
                 Box::new(event_loop.owned_display_handle()),
@@ -54,7 +60,25 @@ impl Screen {
         config.present_mode = wgpu::PresentMode::AutoVsync;
         let options = device.options(config.format, Quality::Interactive);
         let renderer = MapRenderer::new(&device.device, options);
-        Ok(Self { window, device, renderer, surface, config, options, targets: None })
+        Ok(Self {
+            window,
+            device,
+            renderer,
+            surface,
+            config,
+            options,
+            targets: None,
+            is_lost: false,
+        })
+    }
+
+    /// Why it can no longer draw, if it cannot.
+    pub fn fault(&self) -> Option<String> {
+        self.device
+            .check()
+            .err()
+            .map(|error| error.to_string())
+            .or(self.is_lost.then(|| "the window's surface was lost".into()))
     }
 
     /// The window's size, or `None` while it has none.
@@ -78,10 +102,13 @@ impl Screen {
         // The bakes are recorded even if there is nowhere to show them, as the plan counts on them.
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         self.renderer.prepare(gpu, &mut encoder, map);
-        use wgpu::CurrentSurfaceTexture::{Occluded, Suboptimal, Success};
+        use wgpu::CurrentSurfaceTexture::{Lost, Occluded, Suboptimal, Success};
         let (frame, is_hidden) = match self.surface.get_current_texture() {
             Success(frame) | Suboptimal(frame) => (Some(frame), false),
-            other => (None, matches!(other, Occluded)),
+            other => {
+                self.is_lost = matches!(other, Lost);
+                (None, matches!(other, Occluded))
+            }
         };
         match &frame {
             Some(frame) => self.renderer.draw(&mut targets.begin_pass(

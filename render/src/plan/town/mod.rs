@@ -14,7 +14,7 @@ use hypso_tilecover::{HeightRange, Ray, Rect, View};
 use super::Frame;
 use super::page_shadows::PageShadows;
 use super::wants::Wants;
-use crate::{Block, Layer};
+use crate::{Block, Layer, Want};
 pub(crate) use shadow_map::{SHADOW_PX, ShadowMaps};
 pub(crate) use stand::{Row, Stand};
 
@@ -82,7 +82,7 @@ impl Town {
         frame: &Frame<'_>,
         blocks: &[Block],
         shadows: &PageShadows,
-        wants: &mut Wants,
+        (wants, listed): (&mut Wants, &mut Vec<Want>),
     ) {
         let (serials, mut has_changed) = (self.serials(), false);
         self.parked.append(&mut self.stands);
@@ -93,7 +93,7 @@ impl Town {
                 stand.block.layer == block.layer
                     && Arc::ptr_eq(&stand.block.buildings, &block.buildings)
             };
-            if self.stands.iter().any(is_it) {
+            if self.stands.iter().any(is_it) || !Block::fits(&block.buildings) {
                 continue;
             }
             let mut stand = self
@@ -105,10 +105,17 @@ impl Town {
                     self.next_serial += 1;
                     Stand::new(block.clone(), self.next_serial)
                 });
-            self.samplings += usize::from(stand.sample_ground(frame, wants));
-            has_changed |= stand.take_stances(block, frame.exaggeration())
-                | stand.take_shadows(frame, shadows, wants);
+            stand.want_ground(frame, wants);
+            has_changed |= stand.take_shadows(frame, shadows, wants);
+            stand.take_looks(block);
             self.stands.push(stand);
+        }
+        if !self.stands.is_empty() {
+            wants.list(frame.dems, listed);
+        }
+        for stand in &mut self.stands {
+            self.samplings += usize::from(stand.sample_ground(frame, listed));
+            has_changed |= stand.take_stances(frame.exaggeration());
         }
         self.parked.retain(|stand| Arc::strong_count(&stand.block.buildings) > 1);
         self.parked.drain(..self.parked.len().saturating_sub(MAX_PARKED));

@@ -11,7 +11,7 @@ use rustc_hash::FxHasher;
 
 use crate::plan::page_shadows::PageShadows;
 use crate::plan::wants::Wants;
-use crate::{Block, Frame};
+use crate::{Block, Frame, Want};
 
 /// A [`Block`], and how it stands on the ground.
 #[derive(Debug)]
@@ -23,7 +23,7 @@ pub(crate) struct Stand {
     /// Changes when `rows` do.
     pub(crate) version: u64,
     /// The DEM tiles under it, and the version of the snapshot in which they were found.
-    tiles: (Vec<(DemTile, Priority)>, Option<u64>),
+    tiles: (Vec<DemTile>, Option<u64>),
     /// With a hash of those tiles. `None` until all have loaded.
     ground: Option<(Ground, u64)>,
     /// The exaggeration that its stances are for. `None` if they are out of date.
@@ -67,22 +67,36 @@ impl Stand {
         }
     }
 
-    /// Samples the ground if all of it has loaded and any has changed, and says whether it did.
-    pub(super) fn sample_ground(&mut self, frame: &Frame<'_>, wants: &mut Wants) -> bool {
+    /// Asks for the DEM tiles under it.
+    pub(super) fn want_ground(&mut self, frame: &Frame<'_>, wants: &mut Wants) {
+        let Some((dem, snapshot)) = frame.terrain() else { return };
+        if self.tiles.1.replace(snapshot.version()) != Some(snapshot.version()) {
+            self.tiles.0 = tiles_under(self.block.buildings.tile(), snapshot);
+        }
+        self.tiles.0.iter().for_each(|&tile| wants.of(dem)(tile, Priority::Edge));
+    }
+
+    /// Samples the ground if none of it is still to come and any has changed, and says whether it did.
+    /// `listed` are the wants that the stores have room for.
+    pub(super) fn sample_ground(&mut self, frame: &Frame<'_>, listed: &[Want]) -> bool {
         let (buildings, terrain) = (&self.block.buildings, frame.terrain());
-        let mut hasher = FxHasher::default();
+        let (mut hasher, mut lacks_room) = (FxHasher::default(), false);
         if let Some((dem, snapshot)) = terrain {
-            if self.tiles.1.replace(snapshot.version()) != Some(snapshot.version()) {
-                self.tiles.0 = tiles_under(buildings.tile(), snapshot);
-            }
-            self.tiles.0.iter().for_each(|&(tile, priority)| wants.of(dem)(tile, priority));
-            if self.tiles.0.iter().any(|&(tile, _)| snapshot.state(tile) == TileState::Pending) {
+            lacks_room =
+                self.tiles.0.iter().any(|&tile| snapshot.state(tile) == TileState::Pending);
+            if lacks_room
+                && listed.iter().any(|want| {
+                    want.missing && want.dem == dem && self.tiles.0.contains(&want.tile)
+                })
+            {
                 return false;
             }
-            frame.scene.fill_m.map(f32::to_bits).hash(&mut hasher);
-            self.tiles.0.iter().for_each(|&(tile, _)| {
-                snapshot.grid(tile).map(|(_, serial)| serial).hash(&mut hasher)
-            });
+            (frame.scene.fill_m.map(f32::to_bits), lacks_room.then(|| snapshot.version()))
+                .hash(&mut hasher);
+            self.tiles
+                .0
+                .iter()
+                .for_each(|&tile| snapshot.grid(tile).map(|(_, serial)| serial).hash(&mut hasher));
         }
         if self.ground.as_ref().is_some_and(|(_, known)| *known == hasher.finish()) {
             return false;
@@ -90,6 +104,7 @@ impl Stand {
         let [smooth_zoom, zoom] =
             terrain.map_or([0; 2], |(_, snapshot)| zooms(buildings.tile(), snapshot));
         let height_m = |world, zoom| match terrain {
+            Some((_, snapshot)) if lacks_room => snapshot.true_height_m(world),
             Some((_, snapshot)) => {
                 snapshot.true_height_at_zoom_m(world, zoom, |_, _| {}).or(frame.scene.fill_m)
             }
@@ -101,11 +116,16 @@ impl Stand {
         true
     }
 
-    /// Follows `block`'s looks, and says whether anything changed.
-    pub(super) fn take_stances(&mut self, block: &Block, exaggeration: f32) -> bool {
+    pub(super) fn take_looks(&mut self, block: &Block) {
         let looks = std::mem::replace(&mut self.block.looks, block.looks.clone());
-        let is_same = self.exaggeration == Some(exaggeration)
-            && (Arc::ptr_eq(&looks, &block.looks) || looks == block.looks);
+        if !Arc::ptr_eq(&looks, &block.looks) && looks != block.looks {
+            self.exaggeration = None;
+        }
+    }
+
+    /// Brings its stances up to date, and says whether they were not.
+    pub(super) fn take_stances(&mut self, exaggeration: f32) -> bool {
+        let (block, is_same) = (&self.block, self.exaggeration == Some(exaggeration));
         let Some((ground, _)) = self.ground.as_ref().filter(|_| !is_same) else { return false };
         self.stances[0] = block.buildings.stances(ground, exaggeration, |tag| {
             Some((*block.looks.get(tag as usize)?)?.heights_m)
@@ -269,15 +289,14 @@ fn zooms(tile: TileId, snapshot: &Snapshot) -> [u8; 2] {
 }
 
 /// Buildings reach a little into the tiles round their own.
-fn tiles_under(tile: TileId, snapshot: &Snapshot) -> Vec<(DemTile, Priority)> {
+fn tiles_under(tile: TileId, snapshot: &Snapshot) -> Vec<DemTile> {
     let mut tiles = Vec::new();
     for zoom in zooms(tile, snapshot).into_iter().rev() {
         // The smoothed level is not known until the true one has loaded.
-        if tiles.iter().all(|&(tile, _)| snapshot.state(tile) != TileState::Pending) {
+        if tiles.iter().all(|&tile| snapshot.state(tile) != TileState::Pending) {
             for probe in (0..16).map(|i| DVec2::new((i % 4).into(), (i / 4).into()) * 0.4 - 0.1) {
-                snapshot.true_height_at_zoom_m(tile.to_world(probe), zoom, |tile, priority| {
-                    tiles.push((tile, priority))
-                });
+                snapshot
+                    .true_height_at_zoom_m(tile.to_world(probe), zoom, |tile, _| tiles.push(tile));
             }
         }
     }
