@@ -5,8 +5,9 @@ use std::time::Duration;
 
 use criterion::{Criterion, criterion_group, criterion_main};
 use hypso_benches::{CENTER, Settled, scatter};
-use hypso_render::camera::{Gesture, Orbit, Rig};
+use hypso_render::camera::{Gesture, Orbit, Rig, Track};
 use hypso_render::prefetch::Queue;
+use hypso_render::tilecover::LonLat;
 use hypso_render::tilecover::{Cover, HeightRange, Lod, Priority, TileId};
 
 fn cover(criterion: &mut Criterion) {
@@ -62,6 +63,16 @@ fn camera(criterion: &mut Criterion) {
             rig.update(now, &mut planner.ground(&scene, &dems)).clearance_m()
         });
     });
+
+    for count in [10_000, 100_000] {
+        let along = |i: u32| f64::from(i) / f64::from(count);
+        let points = Vec::from_iter(
+            (0..count).map(|i| LonLat::new(11.0 + along(i), 47.0 + (9.0 * along(i)).sin())),
+        );
+        criterion.bench_function(&format!("camera/a track of {count} points"), |b| {
+            b.iter(|| Track::new(points.clone()))
+        });
+    }
 }
 
 criterion_group!(benches, cover, queue, camera);

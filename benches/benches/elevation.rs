@@ -5,7 +5,7 @@ use std::hint::black_box;
 
 use criterion::{Criterion, criterion_group, criterion_main};
 use hypso_benches::{Settled, grid, home, scatter};
-use hypso_elevation::{Encoding, Grid};
+use hypso_elevation::{Encoding, Grid, Sunrays};
 use image::{ImageFormat, RgbImage};
 
 fn decode(criterion: &mut Criterion) {
@@ -52,6 +52,15 @@ fn queries(criterion: &mut Criterion) {
     criterion.bench_function("height/drawn", |b| b.iter(|| surface.drawn_height_m(point())));
     criterion.bench_function("ray/true", |b| b.iter(|| snapshot.cast_ray(ray(), far_m)));
     criterion.bench_function("ray/drawn", |b| b.iter(|| surface.cast_ray(ray(), far_m)));
+
+    for (name, slope) in [("high", 1.0), ("low", 0.1)] {
+        let rays =
+            Sunrays { towards_sun: [0.6, -0.8, slope].into(), exaggeration: 1.0, fill_m: None };
+        let casters = snapshot.casters(home(13), rays, |_, _| {});
+        criterion.bench_function(&format!("shadows/one page, {name} sun"), |b| {
+            b.iter(|| casters.shadows())
+        });
+    }
 }
 
 criterion_group!(benches, decode, queries);

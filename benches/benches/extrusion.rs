@@ -3,7 +3,7 @@
 
 use criterion::{Criterion, criterion_group, criterion_main};
 use hypso_benches::{home, scatter};
-use hypso_render::extrusion::{Buildings, Footprint};
+use hypso_render::extrusion::{Buildings, Footprint, Piece, SpanKind, Spans};
 use hypso_render::tilecover::glam::Vec2;
 
 fn buildings(criterion: &mut Criterion) {
@@ -25,5 +25,19 @@ fn buildings(criterion: &mut Criterion) {
     }
 }
 
-criterion_group!(benches, buildings);
+fn spans(criterion: &mut Criterion) {
+    for count in [200, 2_000] {
+        let line = |uv| [uv, uv + 0.02].map(|uv| home(14).to_world(uv));
+        let pieces = || {
+            scatter()
+                .take(count)
+                .flat_map(|uv| Piece::cut(SpanKind::Bridge, &line(uv), home(14), 14, 0))
+        };
+        criterion.bench_function(&format!("spans/{count}/chain and lift"), |b| {
+            b.iter(|| Spans::new(pieces().collect()).decks(|_, _| Some(600.0)))
+        });
+    }
+}
+
+criterion_group!(benches, buildings, spans);
 criterion_main!(benches);

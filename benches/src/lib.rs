@@ -2,11 +2,14 @@
 //!
 //! ```
 //! let grid = hypso_benches::grid(hypso_benches::home(12), 64);
-//! assert!(grid.range().is_some_and(|heights| heights.max_m - heights.min_m > 1_000.0));
+//! assert!(grid.height_range().is_some_and(|heights| heights.max_m - heights.min_m > 1_000.0));
 //! ```
 
-use hypso_elevation::{Coverage, Grid, Store};
+use std::sync::Arc;
+
+use hypso_elevation::{Coverage, Grid, Store, Surface};
 use hypso_render::camera::{Camera, Orbit, Viewport};
+use hypso_render::labels::{Label, LabelSet, LabelView, Part};
 use hypso_render::tilecover::glam::DVec2;
 use hypso_render::tilecover::{LonLat, TileId};
 use hypso_render::{Color, Frame, Hillshade, Layer, Planner, Scene};
@@ -38,6 +41,29 @@ pub fn grid(tile: TileId, side: u32) -> Grid {
 /// Evenly scattered points of the unit square: the R2 sequence.
 pub fn scatter() -> impl Iterator<Item = DVec2> {
     (1..).map(|i| (0.5 + f64::from(i) * DVec2::new(0.754_877_666, 0.569_840_291)).fract())
+}
+
+/// `count` point labels, all on ground that is in the picture, so that the distance cut saves little.
+pub fn label_view(camera: &Camera, surface: &Surface, count: usize) -> LabelView<()> {
+    /// As many as a pitched view has tiles.
+    const SETS: usize = 20;
+    let pixels = scatter().map(|uv| 2.0 * uv * camera.viewport().center_px());
+    let anchors = pixels
+        .filter_map(|pixel| camera.unproject(pixel, |ray, max_t| surface.cast_ray(ray, max_t)));
+    let anchors = Vec::from_iter(anchors.take(count));
+    let label = |key: usize| {
+        let half_px = 20.0 + (key % 41) as f32;
+        let label = Label::new(
+            key as u64,
+            anchors[key].truncate(),
+            Part::boxed([-half_px, -8.0], [half_px, 8.0]),
+        );
+        (Label { order: key as u64, ..label }, ())
+    };
+    let set = |first: usize| {
+        Arc::new(LabelSet::new((first..count).step_by(SETS).map(label).collect())).into()
+    };
+    LabelView::new(camera.view(), camera.distance_m(), (0..SETS).map(set).collect())
 }
 
 /// A pitched view of the mountains, with every tile loaded and every page baked.

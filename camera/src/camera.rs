@@ -90,6 +90,11 @@ impl Camera {
         Ok(())
     }
 
+    /// What [`set_view_distance_m`](Self::set_view_distance_m) set, or 0.
+    pub fn view_distance_m(&self) -> f64 {
+        self.view_distance_m
+    }
+
     /// The world position that the eye orbits, with z in metres.
     pub fn focus(&self) -> DVec3 {
         self.focus

@@ -10,6 +10,7 @@ pub const ZOOM_RANGE: RangeInclusive<f64> = -2.0..=24.0;
 
 /// A camera as MapLibre gives it.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Orbit {
     /// The place in the middle of the picture.
     pub center: LonLat,

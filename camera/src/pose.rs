@@ -12,6 +12,7 @@ const EYE_LEVEL_M: f64 = 1.7;
 
 /// A camera as an eye and the point that it looks at, which may be higher.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Pose {
     /// Where the eye is.
     pub eye: LonLat,

@@ -7,6 +7,7 @@ use fearless_simd::{Level, dispatch, f32x4, i32x4, u8x16};
 ///
 /// In all of them a transparent pixel is no data.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Encoding {
     /// Terrain-RGB: `(R * 65536 + G * 256 + B) * 0.1 - 10000`. Pure black is no data.
     #[default]

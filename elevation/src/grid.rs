@@ -99,7 +99,7 @@ impl Grid {
             heights_m = corners.map(|([a, b], [c, d])| 0.25 * (a + b + c + d)).collect();
         }
         let grid = Self::from_checked(heights_m.len().isqrt(), heights_m);
-        match grid.range() {
+        match grid.height_range() {
             Some(heights) if heights.min_m > PLAUSIBLE.max_m || heights.max_m < PLAUSIBLE.min_m => {
                 Err(GridError::Implausible { encoding, heights })
             }
@@ -122,7 +122,7 @@ impl Grid {
     }
 
     /// The lowest and highest sample, or `None` if all are voids.
-    pub fn range(&self) -> Option<HeightRange> {
+    pub fn height_range(&self) -> Option<HeightRange> {
         Some(self.pyramid.range(0, [0, 0])).filter(|range| !range.is_empty())
     }
 
@@ -158,7 +158,10 @@ impl Grid {
 
 impl fmt::Debug for Grid {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Grid").field("side", &self.side).field("range", &self.range()).finish()
+        f.debug_struct("Grid")
+            .field("side", &self.side)
+            .field("range", &self.height_range())
+            .finish()
     }
 }
 

@@ -25,7 +25,8 @@
 //!
 //! # Features
 //!
-//! `png` and `webp`, both on by default, let `Grid::decode` read image files.
+//! `png` and `webp`, both on by default, let `Grid::decode` read image files. `mint` and `serde`
+//! add their conversions.
 
 mod analysis;
 mod border;
@@ -33,8 +34,8 @@ mod border;
 mod codec;
 mod coverage;
 mod encoding;
-mod footprint;
 mod grid;
+mod leaf_data;
 mod pyramid;
 mod raster;
 mod ray;
@@ -49,9 +50,9 @@ mod window;
 pub use analysis::{Observer, Profile, ProfilePoint, Slope, Visibility};
 pub use coverage::Coverage;
 pub use encoding::Encoding;
-pub use footprint::{Borders, Footprint};
 pub use grid::{Grid, GridError, MAX_SIDE_PX};
 pub use hypso_tilecover as tilecover;
+pub use leaf_data::{Borders, LeafData};
 pub use sampler::Sampler;
 pub use shadow::{Casters, Shadows, Sunrays};
 pub use snapshot::{Changes, Snapshot, TileState};

@@ -50,7 +50,7 @@ impl Snapshot {
     pub(crate) fn new(contents: &Contents) -> Self {
         let grids: FxHashMap<_, _> =
             contents.grids.iter().map(|(&tile, placed)| (tile, placed.clone())).collect();
-        let ranges = grids.values().filter_map(|placed| placed.grid.range());
+        let ranges = grids.values().filter_map(|placed| placed.grid.height_range());
         let sides = grids.values().map(|placed| placed.grid.side());
         let side = sides.fold(contents.coverage.tile_px.min(MAX_SIDE_PX), u32::max);
         let data = Data {

@@ -106,6 +106,14 @@ impl Store {
         contents.absent.put(tile.id(), ());
     }
 
+    /// Records what a load found: a grid, or that there is none.
+    pub fn insert_or_absent(&self, tile: DemTile, grid: Option<Grid>) {
+        match grid {
+            Some(grid) => self.insert(tile, grid),
+            None => self.insert_absent(tile),
+        }
+    }
+
     /// Marks `tiles` as in use, so that they are dropped last. Call it once a frame.
     pub fn touch(&self, tiles: impl IntoIterator<Item = DemTile>) {
         let mut contents = self.0.lock();

@@ -100,6 +100,19 @@ impl Window {
             .map(|samples| Raster { side: inner, samples }.resample(texels, filter).samples)
     }
 
+    /// How squarely each of `side` squared texels faces a light, from 0 to 255: a plain hillshade, for an
+    /// engine that draws pictures. The light's azimuth is clockwise from north.
+    pub fn hillshade(&self, side: u32, azimuth_deg: f32, altitude_deg: f32) -> Vec<u8> {
+        let ((to_east, to_north), (up, level)) =
+            (azimuth_deg.to_radians().sin_cos(), altitude_deg.to_radians().sin_cos());
+        let [east, south] = self.slopes(side);
+        let facing = |(east, south): (f32, f32)| {
+            (up + level * (south * to_north - east * to_east))
+                / (1.0 + east * east + south * south).sqrt()
+        };
+        east.into_iter().zip(south).map(|slope| (255.0 * facing(slope) + 0.5) as u8).collect()
+    }
+
     /// The heights at the corners of `cells` squared cells, each the mean over two cells.
     pub(crate) fn nodes_m(&self, cells: u32) -> Raster {
         let step_px = self.leaf.width() / self.pixel / f64::from(cells);

@@ -27,7 +27,7 @@ fn no_data_is_unknown_and_not_an_abyss() {
     assert_eq!(height_m(&[128, 0, 0], Encoding::Gsi), None);
 
     let holed = Grid::new(2, vec![500.0, f32::NAN, 500.0, f32::INFINITY]).unwrap();
-    assert_eq!(holed.range(), Some(HeightRange::new(500.0, 500.0)));
+    assert_eq!(holed.height_range(), Some(HeightRange::new(500.0, 500.0)));
     assert_eq!([0.49, 0.51].map(|u| holed.height_m([u, 0.5])), [Some(500.0), None]);
 }
 

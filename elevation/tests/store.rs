@@ -137,7 +137,7 @@ proptest! {
         let tiles = [(1023, 383), (0, 383), (1023, 384), (0, 384)].map(|(x, y)| (tile(10, x, y), 64));
         let (snapshot, node) = (store_of(&tiles, rough_m).snapshot(), TileId::at(at, z).unwrap());
         let dem = DemTile::new(node.ancestor_at(10));
-        let range = snapshot.bounding_footprint(node, dem, |_, _| {}).height_range().padded(0.001);
+        let range = snapshot.bounding_leaf_data(node, dem, |_, _| {}).height_range().padded(0.001);
         let height_m = snapshot.true_height_m(node.rect().min + DVec2::from(uv) * node.width()).unwrap();
         prop_assert!((range.min_m..=range.max_m).contains(&height_m));
         // Close up it is tight: no slope here reaches 2.

@@ -22,14 +22,14 @@ fn update(
 ) {
     let snapshot = store.snapshot();
     let rule = snapshot.coverage().rule(64);
-    let footprints: Vec<_> = (cover.leaves().iter())
+    let leaf_data: Vec<_> = (cover.leaves().iter())
         .map(|leaf| {
-            snapshot.footprint(leaf.id, rule.tile_for(leaf.id), Borders::Neighbours, |_, _| {})
+            snapshot.leaf_data(leaf.id, rule.tile_for(leaf.id), Borders::Neighbours, |_, _| {})
         })
         .collect();
     let view =
         View::new(Pinhole::above(LonLat::from_world(HUB), altitude_m, [640.0, 360.0])).unwrap();
-    surface.update(cover, &footprints, &view, options);
+    surface.update(cover, &leaf_data, &view, options);
 }
 
 fn surface_of(store: &Store, cover: &Cover, altitude_m: f64, options: SurfaceOptions) -> Surface {

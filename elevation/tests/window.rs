@@ -8,14 +8,14 @@ use hypso_elevation::tilecover::{DemTile, Rect, TileId, metres_per_unit};
 use hypso_elevation::*;
 use proptest::prelude::*;
 
-fn footprint(store: &Store, leaf: TileId, dem_zoom: u8, borders: Borders) -> Footprint {
-    store.snapshot().footprint(leaf, DemTile::new(leaf.ancestor_at(dem_zoom)), borders, |_, _| {})
+fn leaf_data(store: &Store, leaf: TileId, dem_zoom: u8, borders: Borders) -> LeafData {
+    store.snapshot().leaf_data(leaf, DemTile::new(leaf.ancestor_at(dem_zoom)), borders, |_, _| {})
 }
 
 #[test]
 fn the_end_of_the_data_casts_no_shade() {
     let store = store_of(&[(TileId::ROOT, 16)], |at| if at.x < 0.5 { 1000.0 } else { f64::NAN });
-    let window = footprint(&store, TileId::ROOT, 0, Borders::Neighbours).window().unwrap();
+    let window = leaf_data(&store, TileId::ROOT, 0, Borders::Neighbours).window().unwrap();
     assert!(window.slopes(32).iter().flatten().all(|&slope| slope == 0.0));
     assert!(window.heights_m(16)[7] == 1000.0 && window.heights_m(16)[8].is_nan());
 }
@@ -24,7 +24,7 @@ fn the_end_of_the_data_casts_no_shade() {
 fn clipping_ends_the_ground_at_the_bounds() {
     let store = store_of(&[(TileId::ROOT, 16)], |_| 1000.0);
     let bounds = Rect { min: DVec2::ZERO, max: DVec2::new(0.25, 1.0) };
-    let clipped = |leaf| footprint(&store, leaf, 0, Borders::Extrapolated).clipped(bounds);
+    let clipped = |leaf| leaf_data(&store, leaf, 0, Borders::Extrapolated).clipped(bounds);
     let heights_m = clipped(TileId::ROOT).window().unwrap().heights_m(16);
     assert!(heights_m[3] == 1000.0 && heights_m[4].is_nan());
     assert!(!clipped(tile(3, 0, 3)).may_have_voids());
@@ -34,7 +34,7 @@ fn clipping_ends_the_ground_at_the_bounds() {
 #[test]
 fn only_a_tile_under_or_beside_a_leaf_changes_its_fingerprint() {
     let store = store_of(&[(tile(4, 5, 5), 64)], rough_m);
-    let fingerprint = || footprint(&store, tile(5, 11, 11), 4, Borders::Neighbours).fingerprint();
+    let fingerprint = || leaf_data(&store, tile(5, 11, 11), 4, Borders::Neighbours).fingerprint();
     let add = |tile| store.insert(DemTile::new(tile), grid_of(tile, 64, rough_m));
     let before = fingerprint();
     [tile(4, 4, 5), tile(5, 11, 11), tile(4, 9, 9)].into_iter().for_each(add);
@@ -49,7 +49,7 @@ fn overzoomed_slopes_run_on_across_a_tile_edge() {
     let tiles = [(511, 511), (512, 511), (511, 512), (512, 512)].map(|(x, y)| (tile(10, x, y), 32));
     let store = store_of(&tiles, bowl_m);
     let east_slopes = |x| {
-        let window = footprint(&store, tile(13, x, 4096), 10, Borders::Neighbours).window();
+        let window = leaf_data(&store, tile(13, x, 4096), 10, Borders::Neighbours).window();
         window.unwrap().slopes(64)[0][..64].to_vec()
     };
     // A bowl's slope grows evenly, so each step is the same, the one over the edge included.
@@ -69,7 +69,7 @@ proptest! {
         let (center, side) = (leaf.rect().center(), 1 << side);
         let plane_m = |at: DVec2| (at - center).dot(DVec2::new(east, south)) * metres_per_unit(center.y);
         let store = store_of(&[(leaf.ancestor_at(dem_zoom), 32)], plane_m);
-        let window = footprint(&store, leaf, dem_zoom, Borders::Extrapolated).window().unwrap();
+        let window = leaf_data(&store, leaf, dem_zoom, Borders::Extrapolated).window().unwrap();
 
         // The scale changes by 1.2% from the middle of a zoom 8 tile to its edge.
         for (slopes, expected) in window.slopes(side).iter().zip([east, south]) {

@@ -110,7 +110,7 @@ impl Buildings {
     }
 
     /// The middle of a part's box, in the tile.
-    pub fn middle(&self, part: usize) -> Option<Vec2> {
+    pub fn center(&self, part: usize) -> Option<Vec2> {
         self.parts.get(part).map(Part::bounds).map(|[min, max]| min.midpoint(max))
     }
 

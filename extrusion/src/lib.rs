@@ -2,7 +2,7 @@
 //! cuts one. It knows no GPU, and the terrain is two closures.
 //!
 //! A tile's [`Buildings`] hold no heights, so they are made once. New elevation changes only their
-//! [`Ground`], and a new style or exaggeration only their [`Stance`]s. For bridges and
+//! [`GroundSamples`], and a new style or exaggeration only their [`Stance`]s. For bridges and
 //! tunnels, see [`Spans`].
 //!
 //! ```
@@ -25,6 +25,7 @@
 mod anchor;
 mod buildings;
 mod chain;
+mod cull;
 mod footprint;
 mod mesh;
 mod ray;
@@ -37,4 +38,4 @@ pub use footprint::Footprint;
 pub use hypso_tilecover as tilecover;
 pub use mesh::{Chunk, Mesh, Vertex};
 pub use span::{Decks, Piece, SpanKind, Spans};
-pub use stance::{Ground, Stance, join_across_tiles};
+pub use stance::{GroundSamples, Stance, join_across_tiles};

@@ -35,6 +35,11 @@ pub struct Vertex {
 }
 
 impl Vertex {
+    /// Whether it is at the roof, and not at the foot.
+    pub fn is_top(&self) -> bool {
+        self.part_and_top % 2 == 1
+    }
+
     /// The index of its part.
     pub fn part(&self) -> usize {
         self.part_and_top as usize / 2
@@ -136,7 +141,6 @@ impl Builder {
         self.holes.clear();
         for &end in &self.mesh.ring_ends[first_ring..] {
             let before = self.kept.len();
-            self.holes.extend((before > 0).then_some(before as u32));
             let feet = (std::mem::replace(&mut start, end)..end).step_by(2);
             self.kept.extend(feet.filter(|foot| {
                 self.significances[(foot - first) as usize / 2] >= Mesh::TOLERANCES[level]
@@ -149,7 +153,15 @@ impl Builder {
                     indices.extend([from, to, from + 1, from + 1, to, to + 1]);
                 }
             }
-            self.kept.pop();
+            // Earcut sorts holes by the slopes of their edges, and panics on an edge of no length.
+            let mut last = self.kept.last().map(|&foot| at(foot));
+            let is_repeat = |foot: &mut u32| last.replace(at(*foot)) == Some(at(*foot));
+            self.kept.extract_if(before.., is_repeat).for_each(drop);
+            if before > 0 && self.kept.len() < before + 3 {
+                self.kept.truncate(before);
+            } else if before > 0 {
+                self.holes.push(before as u32);
+            }
         }
 
         let turn = |[a, b, c]: [u32; 3]| (at(b) - at(a)).perp_dot(at(c) - at(a));

@@ -171,9 +171,12 @@ fn lay(
             chord_m.min(ground_m)
         }));
     };
+    // A line that winds to and fro takes longer steps, so that its cost stays bounded.
+    let length: f64 = piece.points.array_windows().map(|[from, to]| from.distance(*to)).sum();
+    let width = piece.source_width().max(length / 4.0);
     add(piece.points[0], 0.0);
     for &[from, to] in piece.points.array_windows() {
-        let steps = (STEPS * from.distance(to) / piece.source_width()).ceil() as u32;
+        let steps = (STEPS * from.distance(to) / width).ceil() as u32;
         for share in (1..=steps).map(|step| f64::from(step) / f64::from(steps)) {
             add(from.lerp(to, share), distance + share * from.distance(to));
         }

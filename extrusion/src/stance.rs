@@ -16,7 +16,7 @@ const MOST_HEIGHT_M: f32 = 100_000.0;
 
 /// The true ground under a tile's [`Buildings`].
 #[derive(Clone, Debug, PartialEq)]
-pub struct Ground(Vec<Option<Under>>);
+pub struct GroundSamples(Vec<Option<Under>>);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct Under {
@@ -54,7 +54,7 @@ impl Buildings {
         &self,
         mut smooth_m: impl FnMut(DVec2) -> Option<f32>,
         mut true_m: impl FnMut(DVec2) -> Option<f32>,
-    ) -> Ground {
+    ) -> GroundSamples {
         let of_buildings =
             Vec::from_iter(self.anchors.iter().map(|&anchor| smooth_m(self.world(anchor))));
         let under = self.parts.iter().map(|part| {
@@ -80,7 +80,7 @@ impl Buildings {
                 highest_m,
             })
         });
-        Ground(under.collect())
+        GroundSamples(under.collect())
     }
 
     /// How each part stands. `heights_m` gives a tag's base and height, which are not exaggerated.
@@ -88,7 +88,7 @@ impl Buildings {
     /// A part has no stance if its ground is unknown, or its heights are absent or absurd.
     pub fn stances(
         &self,
-        ground: &Ground,
+        ground: &GroundSamples,
         exaggeration: f32,
         mut heights_m: impl FnMut(u32) -> Option<[f32; 2]>,
     ) -> Vec<Option<Stance>> {

@@ -154,3 +154,15 @@ proptest! {
         prop_assert!((covered / area - 1.0).abs() < 1e-3 && walls.len() == 2 * ring.len());
     }
 }
+
+#[test]
+fn courtyards_that_shrink_to_a_point_leave_a_roof() {
+    // From afar, every other hole is simplified to the corner that they all share.
+    let hole = |i: usize| {
+        let (corner, size) = (Vec2::new(0.2, 0.5), if i.is_multiple_of(2) { 1e-5 } else { 0.2 });
+        let way = Vec2::from_angle((i * 37 % 60) as f32 / 30.0 - 1.0);
+        vec![corner, corner + size * way, corner + size * Vec2::from_angle(0.02).rotate(way)]
+    };
+    let rings = std::iter::once(square([0.1, 0.1], 0.8)).chain((0..60).map(hole));
+    assert_eq!(roofs_m(vec![Footprint::new(rings.collect())], 0.0), [20.0]);
+}

@@ -1,7 +1,7 @@
 use hypso_tilecover::Rect;
 use hypso_tilecover::glam::DVec2;
 
-use crate::SceneSet;
+use crate::ViewedSet;
 
 /// The cells along the side of a set's rectangle. A change of ground spoils only those it touches.
 const CELLS: usize = 16;
@@ -18,7 +18,7 @@ pub(crate) struct Anchors {
 }
 
 impl Anchors {
-    pub(crate) fn new<T>(set: &SceneSet<T>) -> Self {
+    pub(crate) fn new<T>(set: &ViewedSet<T>) -> Self {
         let (Rect { min, max }, shift) = (set.labels.rect, DVec2::X * f64::from(set.copy));
         let (rect, cells_per_unit) = (
             Rect { min: min + shift, max: max + shift },

@@ -18,7 +18,7 @@ pub struct Label {
     pub altitude: Altitude,
     /// Its text and its icon, say.
     pub parts: [Option<Part>; 2],
-    /// Which of its set's [`scales`](field@crate::SceneSet::scales) its parts have.
+    /// Which of its set's [`scales`](field@crate::ViewedSet::scales) its parts have.
     pub class: u32,
     /// How near to another of its key it may be.
     pub repeat_px: f32,

@@ -3,7 +3,7 @@ use hypso_tilecover::glam::{DVec2, DVec3, Vec2};
 
 use crate::anchors::Anchors;
 use crate::scene::Probes;
-use crate::{Altitude, Label, Path, Scene, SceneSet, ScreenPath, Shape};
+use crate::{Altitude, Label, LabelView, Path, ScreenPath, Shape, ViewedSet};
 
 /// No label is placed deeper than this many times the focus, where it would be under 0.6 of its size.
 const MAX_DEPTH_IN_FOCUSES: f64 = 5.0;
@@ -26,8 +26,8 @@ impl Spot {
     /// `None` if the label is too far, off the picture, or over unknown ground.
     #[inline]
     pub(crate) fn find<T>(
-        scene: &Scene<T>,
-        set: &SceneSet<T>,
+        scene: &LabelView<T>,
+        set: &ViewedSet<T>,
         index: usize,
         anchors: &mut Anchors,
         probes: &mut Probes<'_>,
@@ -60,7 +60,7 @@ impl Spot {
 
     pub(crate) fn lay<T>(
         &self,
-        scene: &Scene<T>,
+        scene: &LabelView<T>,
         label: &Label,
         (part, path): (usize, &Path),
         probes: &mut Probes<'_>,
@@ -81,7 +81,7 @@ impl Spot {
     /// Whether the terrain hides the label, whose first part is shifted by `shift`.
     pub(crate) fn is_hidden<T>(
         &self,
-        scene: &Scene<T>,
+        scene: &LabelView<T>,
         label: &Label,
         shift: Vec2,
         path: Option<&ScreenPath>,
@@ -120,7 +120,7 @@ impl Spot {
     }
 }
 
-impl<T> Scene<T> {
+impl<T> LabelView<T> {
     #[inline]
     fn height_m(&self, label: &Label, ground_m: impl FnOnce() -> Option<f32>) -> Option<f64> {
         Some(match label.altitude {

@@ -4,7 +4,7 @@
 //! ```
 //! use std::sync::Arc;
 //! use hypso_labels::tilecover::{LonLat, Pinhole, View};
-//! use hypso_labels::{Label, LabelSet, Part, Placer, Scene, Terrain};
+//! use hypso_labels::{Label, LabelSet, Part, Placer, LabelView, Terrain};
 //!
 //! // A town and, 100 m from it, a less important farm.
 //! let label = |lon: f64, order: u64| {
@@ -14,7 +14,7 @@
 //! let set = Arc::new(LabelSet::new(vec![(label(0.001, 2), "farm"), (label(0.0, 1), "town")]));
 //!
 //! let view = View::new(Pinhole::above(LonLat::default(), 5_000.0, [800.0, 600.0]))?;
-//! let scene = Scene::new(view, 5_000.0, vec![set.into()]);
+//! let scene = LabelView::new(view, 5_000.0, vec![set.into()]);
 //! let mut terrain = Terrain {
 //!     ground_m: |_world, _: &Label| Some(0.0),
 //!     is_hidden: |_ray, _: &Label| false,
@@ -46,6 +46,6 @@ pub use hypso_tilecover as tilecover;
 pub use label::{Altitude, Label, Part, Path, Shape};
 pub use path::ScreenPath;
 pub use placer::Placer;
-pub use scene::{Scene, SceneSet, Terrain};
+pub use scene::{LabelView, Terrain, ViewedSet};
 pub use set::LabelSet;
 pub use shown::Shown;

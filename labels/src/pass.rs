@@ -9,7 +9,7 @@ use crate::anchors::Anchors;
 use crate::grid::{Bounds, Grid};
 use crate::layout::Spot;
 use crate::scene::Probes;
-use crate::{Label, Part, Scene, ScreenPath, Shape};
+use crate::{Label, LabelView, Part, ScreenPath, Shape};
 
 /// Labels of one key that are nearer than this, in logical pixels, are the same label.
 const SAME_LABEL_PX: f32 = 8.0;
@@ -37,8 +37,8 @@ type Cursor = Reverse<((u32, u64, u64, [u64; 2]), usize, usize)>;
 #[derive(Debug)]
 pub(crate) struct Pass<T> {
     /// The scene as it was given, and with its sets in a fixed order, each once.
-    pub(crate) given: Scene<T>,
-    pub(crate) scene: Scene<T>,
+    pub(crate) given: LabelView<T>,
+    pub(crate) scene: LabelView<T>,
     pub(crate) placed: Vec<Choice>,
     pub(crate) grid: Grid,
     /// The labels on screen, last first. `None` for a pass that favours nothing.
@@ -52,7 +52,7 @@ pub(crate) struct Pass<T> {
 }
 
 impl<T> Pass<T> {
-    pub(crate) fn new(given: &Scene<T>, mut grid: Grid) -> Self {
+    pub(crate) fn new(given: &LabelView<T>, mut grid: Grid) -> Self {
         let mut scene = given.clone();
         scene.sets.retain(|set| !set.labels.is_empty());
         scene.sets.sort_by_key(|set| (set.copy, set.labels.id));
@@ -199,7 +199,7 @@ impl<T> Pass<T> {
 /// One label, looking for room.
 struct Fitting<'a, T> {
     grid: &'a Grid,
-    scene: &'a Scene<T>,
+    scene: &'a LabelView<T>,
     label: &'a Label,
     spot: Spot,
     extra_px: f32,

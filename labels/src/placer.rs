@@ -8,7 +8,7 @@ use crate::anchors::Anchors;
 use crate::grid::Grid;
 use crate::pass::{Choice, Pass};
 use crate::scene::Probes;
-use crate::{Label, Scene, SceneSet, Shown, Terrain};
+use crate::{Label, LabelView, Shown, Terrain, ViewedSet};
 
 /// In motion, passes start this far apart. Each label's place and fade still follow every frame.
 const PASS_INTERVAL: Duration = Duration::from_millis(200);
@@ -31,9 +31,9 @@ pub struct Placer<T> {
     pass: Option<Pass<T>>,
     spare_grid: Grid,
     /// The scene of the last pass that favoured nothing, unless its ground has changed since.
-    settled_for: Option<Scene<T>>,
+    settled_for: Option<LabelView<T>>,
     /// The scene that `shown` is laid out for, likewise.
-    laid_out_for: Option<Scene<T>>,
+    laid_out_for: Option<LabelView<T>>,
     ground_changed_in_pass: bool,
     departures: Vec<(u64, Duration)>,
     next_pass_at: Duration,
@@ -89,7 +89,7 @@ impl<T> Placer<T> {
     /// favourites, so the result is that of [`settle`](Self::settle).
     pub fn update(
         &mut self,
-        scene: &Scene<T>,
+        scene: &LabelView<T>,
         terrain: &mut Terrain<
             impl FnMut(DVec2, &Label) -> Option<f32>,
             impl FnMut(Ray, &Label) -> bool,
@@ -125,7 +125,7 @@ impl<T> Placer<T> {
     /// Places everything at once, with no favourites and no fades. The result has no history.
     pub fn settle(
         &mut self,
-        scene: &Scene<T>,
+        scene: &LabelView<T>,
         terrain: &mut Terrain<
             impl FnMut(DVec2, &Label) -> Option<f32>,
             impl FnMut(Ray, &Label) -> bool,
@@ -145,7 +145,7 @@ impl<T> Placer<T> {
         }
     }
 
-    fn start_pass(&mut self, scene: &Scene<T>, favours: bool) {
+    fn start_pass(&mut self, scene: &LabelView<T>, favours: bool) {
         let is_used = |id: &(u64, i8)| {
             scene
                 .sets
@@ -222,7 +222,7 @@ impl<T> Placer<T> {
             (pass.grid, None, is_final.then_some(pass.given));
     }
 
-    fn follow(&mut self, scene: &Scene<T>, probes: &mut Probes<'_>, now: Duration) {
+    fn follow(&mut self, scene: &LabelView<T>, probes: &mut Probes<'_>, now: Duration) {
         if self.laid_out_for.as_ref().is_some_and(|last| last.is_same(scene)) {
             return;
         }
@@ -239,7 +239,7 @@ impl<T> Placer<T> {
 }
 
 /// The label of `scene` that `shown` is, from whichever tile.
-fn successor<T>(shown: &Shown<T>, scene: &Scene<T>) -> Option<Choice> {
+fn successor<T>(shown: &Shown<T>, scene: &LabelView<T>) -> Option<Choice> {
     let sets = scene.sets.iter().enumerate();
     let same_key = sets.flat_map(|(set, of)| {
         of.labels
@@ -252,7 +252,7 @@ fn successor<T>(shown: &Shown<T>, scene: &Scene<T>) -> Option<Choice> {
 }
 
 /// How far another label's anchor is from `shown`'s, in logical pixels at its depth.
-fn gap_px<T>(shown: &Shown<T>, set: &SceneSet<T>, index: usize, scene: &Scene<T>) -> f64 {
+fn gap_px<T>(shown: &Shown<T>, set: &ViewedSet<T>, index: usize, scene: &LabelView<T>) -> f64 {
     let gap_m = shown.set.anchor(shown.index).distance(set.anchor(index))
         * scene.view.pinhole().metres_per_unit;
     gap_m * scene.view.focal_px() / shown.spot.depth_m / f64::from(scene.pixel_ratio)

@@ -7,7 +7,7 @@ use crate::{Label, LabelSet};
 
 /// All that placing depends on, but for the terrain.
 #[derive(Debug)]
-pub struct Scene<T> {
+pub struct LabelView<T> {
     /// The view.
     pub view: View,
     /// The depth at which labels have their own size: the distance to the map's centre. Nearer ones
@@ -18,12 +18,12 @@ pub struct Scene<T> {
     /// What the terrain's heights are multiplied by.
     pub exaggeration: f32,
     /// The labels, in any order.
-    pub sets: Vec<SceneSet<T>>,
+    pub sets: Vec<ViewedSet<T>>,
 }
 
-/// A [`LabelSet`] in a [`Scene`].
+/// A [`LabelSet`] in a [`LabelView`].
 #[derive(Debug)]
-pub struct SceneSet<T> {
+pub struct ViewedSet<T> {
     /// The labels.
     pub labels: Arc<LabelSet<T>>,
     /// How many worlds east of its anchors it lies.
@@ -56,9 +56,9 @@ impl<G: FnMut(DVec2, &Label) -> Option<f32>, H: FnMut(Ray, &Label) -> bool> Terr
     }
 }
 
-impl<T> Scene<T> {
+impl<T> LabelView<T> {
     /// A scene with no exaggeration and a pixel ratio of 1.
-    pub fn new(view: View, focus_depth_m: f64, sets: Vec<SceneSet<T>>) -> Self {
+    pub fn new(view: View, focus_depth_m: f64, sets: Vec<ViewedSet<T>>) -> Self {
         Self { view, focus_depth_m, pixel_ratio: 1.0, exaggeration: 1.0, sets }
     }
 
@@ -81,7 +81,7 @@ impl<T> Scene<T> {
     }
 }
 
-impl<T> SceneSet<T> {
+impl<T> ViewedSet<T> {
     pub(crate) fn id(&self) -> (u64, i8) {
         (self.labels.id, self.copy)
     }
@@ -95,19 +95,19 @@ impl<T> SceneSet<T> {
     }
 }
 
-impl<T> From<Arc<LabelSet<T>>> for SceneSet<T> {
+impl<T> From<Arc<LabelSet<T>>> for ViewedSet<T> {
     fn from(labels: Arc<LabelSet<T>>) -> Self {
         Self { labels, copy: 0, scales: Arc::default() }
     }
 }
 
-impl<T> Clone for SceneSet<T> {
+impl<T> Clone for ViewedSet<T> {
     fn clone(&self) -> Self {
         Self { labels: self.labels.clone(), copy: self.copy, scales: self.scales.clone() }
     }
 }
 
-impl<T> Clone for Scene<T> {
+impl<T> Clone for LabelView<T> {
     fn clone(&self) -> Self {
         Self { sets: self.sets.clone(), ..*self }
     }

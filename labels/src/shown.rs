@@ -5,7 +5,7 @@ use hypso_tilecover::glam::{DVec3, Vec2};
 use crate::anchors::Anchors;
 use crate::layout::Spot;
 use crate::scene::Probes;
-use crate::{Label, Scene, SceneSet, ScreenPath, Shape};
+use crate::{Label, LabelView, ScreenPath, Shape, ViewedSet};
 
 /// How long a label takes to appear or to go.
 const FADE: Duration = Duration::from_millis(300);
@@ -13,7 +13,7 @@ const FADE: Duration = Duration::from_millis(300);
 /// A label on screen, as it lies in the current view. Its pixels are physical.
 #[derive(Debug)]
 pub struct Shown<T> {
-    pub(crate) set: SceneSet<T>,
+    pub(crate) set: ViewedSet<T>,
     pub(crate) index: usize,
     pub(crate) shift: usize,
     /// Which parts the last pass placed. With neither, it is on its way out.
@@ -25,7 +25,7 @@ pub struct Shown<T> {
 }
 
 impl<T> Shown<T> {
-    pub(crate) fn new(set: SceneSet<T>, index: usize, shift: usize, parts: [bool; 2]) -> Self {
+    pub(crate) fn new(set: ViewedSet<T>, index: usize, shift: usize, parts: [bool; 2]) -> Self {
         Self {
             set,
             index,
@@ -84,7 +84,7 @@ impl<T> Shown<T> {
     /// Lays it out for `scene`, and says whether it can be drawn there at all.
     pub(crate) fn follow(
         &mut self,
-        scene: &Scene<T>,
+        scene: &LabelView<T>,
         anchors: &mut Anchors,
         probes: &mut Probes<'_>,
     ) -> bool {

@@ -23,16 +23,16 @@ fn label(key: u64, x: f64, y: f64) -> Label {
     Label { order: key, ..Label::new(key, at(x, y), Part::boxed([-20.0, -8.0], [20.0, 8.0])) }
 }
 
-fn seen_from(pinhole: impl Fn(Pinhole) -> Pinhole, sets: Vec<Vec<Label>>) -> Scene<()> {
+fn seen_from(pinhole: impl Fn(Pinhole) -> Pinhole, sets: Vec<Vec<Label>>) -> LabelView<()> {
     let view =
         View::new(pinhole(Pinhole::above(LonLat::default(), DEPTH_M, [800.0, 600.0]))).unwrap();
     let set = |labels: Vec<Label>| {
         Arc::new(LabelSet::new(labels.into_iter().map(|label| (label, ())).collect())).into()
     };
-    Scene::new(view, DEPTH_M, sets.into_iter().map(set).collect())
+    LabelView::new(view, DEPTH_M, sets.into_iter().map(set).collect())
 }
 
-fn scene(sets: Vec<Vec<Label>>) -> Scene<()> {
+fn scene(sets: Vec<Vec<Label>>) -> LabelView<()> {
     seen_from(|above| above, sets)
 }
 
@@ -40,7 +40,7 @@ fn level() -> Terrain<impl FnMut(DVec2, &Label) -> Option<f32>, impl FnMut(Ray, 
     Terrain { ground_m: |_, _: &Label| Some(0.0), is_hidden: |_, _: &Label| false }
 }
 
-fn settled(scene: &Scene<()>) -> Placer<()> {
+fn settled(scene: &LabelView<()>) -> Placer<()> {
     let mut placer = Placer::default();
     placer.settle(scene, &mut level());
     placer

@@ -44,8 +44,9 @@ pub use gpu::{
 };
 pub use plan::{BuildingHit, Detail, Frame, FramePlan, FrameStats, Planner, Want};
 pub use scene::{
-    Block, BuildingLook, Color, Contours, Extrusion, Hillshade, HillshadeLight, HillshadeMethod,
-    Layer, Light, Measure, Ramp, Scene, ShaderError, Sky, Sun, SurfaceShader, Tint,
+    BuildingLook, BuildingTile, Color, Contours, Extrusion, Hillshade, HillshadeLight,
+    HillshadeMethod, Layer, Light, Measure, Ramp, Scene, ShaderError, Sky, Sun, SurfaceShader,
+    Tint,
 };
 pub use {
     hypso_camera as camera, hypso_drape as drape, hypso_elevation as elevation,

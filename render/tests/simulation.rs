@@ -157,10 +157,7 @@ impl Host {
             }
             self.queue.finish(tile);
             self.failed_at.remove(&tile);
-            match source(tile) {
-                Some(grid) => self.store.insert(DemTile::new(tile), grid),
-                None => self.store.insert_absent(DemTile::new(tile)),
-            }
+            self.store.insert_or_absent(DemTile::new(tile), source(tile));
             self.absent.extend(source(tile).is_none().then_some(tile));
             if is_bad && self.random.u8(..10) == 0 {
                 self.loads.push((tile, self.now + 3 * TICK));
@@ -202,7 +199,7 @@ impl Host {
 
         // Unknown is not zero, and no exaggeration reaches a true height or a node.
         for patch in surface.patches().filter(|_| exaggeration > 0.0) {
-            let range = patch.range();
+            let range = patch.height_range();
             assert!(
                 range.is_empty()
                     || HEIGHTS_M.contains(&range.min_m) && HEIGHTS_M.contains(&range.max_m),

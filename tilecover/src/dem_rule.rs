@@ -53,6 +53,7 @@ impl DemRule {
 
 /// A tile of an elevation source, as opposed to a leaf of the cover.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct DemTile(TileId);
 
 impl DemTile {

@@ -1,5 +1,6 @@
 /// The lowest and highest ground of some area, in metres.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct HeightRange {
     /// The lowest height.
     pub min_m: f32,

@@ -10,6 +10,7 @@ pub const MAX_LATITUDE_DEG: f64 = 85.051_128_779_806_6;
 
 /// A place on Earth.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct LonLat {
     /// Degrees east of Greenwich. Beyond ±180 it names a copy of the world.
     pub lon_deg: f64,

@@ -9,6 +9,11 @@ pub const MAX_ZOOM: u8 = 26;
 
 /// A tile of the XYZ scheme, in which row 0 is the northernmost. Tiles sort coarsest first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(into = "(u8, u32, u32)", try_from = "(u8, u32, u32)")
+)]
 pub struct TileId {
     z: u8,
     x: u32,
@@ -116,6 +121,25 @@ impl TileId {
     }
 }
 
+/// A zoom, a column and a row that name no tile.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("there is no tile {0}/{1}/{2}")]
+pub struct TileIdError(u8, u32, u32);
+
+impl TryFrom<(u8, u32, u32)> for TileId {
+    type Error = TileIdError;
+
+    fn try_from((z, x, y): (u8, u32, u32)) -> Result<Self, TileIdError> {
+        Self::new(z, x, y).ok_or(TileIdError(z, x, y))
+    }
+}
+
+impl From<TileId> for (u8, u32, u32) {
+    fn from(tile: TileId) -> Self {
+        (tile.z, tile.x, tile.y)
+    }
+}
+
 impl fmt::Display for TileId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}/{}/{}", self.z, self.x, self.y)
@@ -130,6 +154,7 @@ impl fmt::Debug for TileId {
 
 /// A tile in one copy of the world.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct WorldTile {
     /// The tile, whose data every copy shares.
     pub id: TileId,

@@ -118,7 +118,7 @@ pub struct View {
     focal_px: f64,
     /// Inward normals of the planes through the eye that bound what is seen.
     inward: [DVec3; 5],
-    footprint: Rect,
+    ground_rect: Rect,
 }
 
 /// How far past the picture's edge ground still counts as seen: a mesh is not exactly its DEM.
@@ -152,11 +152,11 @@ impl View {
 
         let far_center = eye.truncate() + forward.truncate() * far_m / metres_per_unit;
         let far_half = (right.abs() * reach.x + up.abs() * reach.y).truncate() * far_m;
-        let footprint = Rect {
+        let ground_rect = Rect {
             min: eye.truncate().min(far_center - far_half / metres_per_unit),
             max: eye.truncate().max(far_center + far_half / metres_per_unit),
         };
-        Ok(Self { pinhole, right, up, forward, focal_px, inward, footprint })
+        Ok(Self { pinhole, right, up, forward, focal_px, inward, ground_rect })
     }
 
     /// The numbers that the view was made from.
@@ -185,8 +185,8 @@ impl View {
     }
 
     /// A rectangle that holds all the ground in view.
-    pub fn footprint(&self) -> Rect {
-        self.footprint
+    pub fn ground_rect(&self) -> Rect {
+        self.ground_rect
     }
 
     /// A world position in local space.
@@ -234,8 +234,8 @@ impl View {
     /// Whether any of the box over `rect` may be in view. It errs only towards `true`.
     pub fn sees(&self, rect: &Rect, heights: HeightRange) -> bool {
         if heights.is_empty()
-            || rect.min.cmpgt(self.footprint.max).any()
-            || rect.max.cmplt(self.footprint.min).any()
+            || rect.min.cmpgt(self.ground_rect.max).any()
+            || rect.max.cmplt(self.ground_rect.min).any()
         {
             return false;
         }

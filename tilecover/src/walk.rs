@@ -118,16 +118,16 @@ fn refine(
 
 /// The walk starts at tiles as wide as the view, so no data is needed for coarser ones.
 fn root_zoom(view: &View) -> u8 {
-    let footprint = view.footprint();
-    let width = (footprint.max - footprint.min).max_element();
+    let ground_rect = view.ground_rect();
+    let width = (ground_rect.max - ground_rect.min).max_element();
     (-width.log2()).clamp(0.0, MAX_ZOOM.into()) as u8
 }
 
 fn roots(view: &View, zoom: u8) -> impl Iterator<Item = WorldTile> {
-    let (footprint, eye_x) = (view.footprint(), view.eye().x);
+    let (ground_rect, eye_x) = (view.ground_rect(), view.eye().x);
     let index = |world: DVec2| (world * f64::from(1_u32 << zoom)).floor().to_array();
-    let [west, north] = index(footprint.min.max(DVec2::new(eye_x - MAX_COPIES_ASIDE, 0.0)));
-    let [east, south] = index(footprint.max.min(DVec2::new(eye_x + MAX_COPIES_ASIDE, 1.0)));
+    let [west, north] = index(ground_rect.min.max(DVec2::new(eye_x - MAX_COPIES_ASIDE, 0.0)));
+    let [east, south] = index(ground_rect.max.min(DVec2::new(eye_x + MAX_COPIES_ASIDE, 1.0)));
     (north as i64..=south as i64).flat_map(move |row| {
         (west as i64..=east as i64).filter_map(move |x| WorldTile::from_index(zoom, [x, row]))
     })

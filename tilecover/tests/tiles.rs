@@ -84,3 +84,15 @@ proptest! {
         }
     }
 }
+
+#[test]
+#[cfg(feature = "serde")]
+fn a_stored_tile_is_checked_when_it_is_read() {
+    assert_eq!(serde_json::to_string(&TileId::new(2, 3, 1)).unwrap(), "[2,3,1]");
+    assert!(
+        serde_json::from_str::<TileId>("[2,4,1]")
+            .unwrap_err()
+            .to_string()
+            .contains("no tile 2/4/1")
+    );
+}

@@ -86,8 +86,9 @@ impl Casters<'_> {
     pub fn shadows(&self) -> Shadows {
         let grids = self.levels.iter().flat_map(|level| &level.grids).flatten();
         let fill = HeightRange::of(self.rays.fill_m);
-        let heights =
-            grids.filter_map(|(placed, _)| placed.grid.range()).fold(fill, HeightRange::union);
+        let heights = grids
+            .filter_map(|(placed, _)| placed.grid.height_range())
+            .fold(fill, HeightRange::union);
         Shadows::cast(
             self.tile,
             self.rays,

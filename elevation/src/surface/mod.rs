@@ -11,7 +11,7 @@ use hypso_tilecover::{Cover, HeightRange, Ray, Rect, Stitch, TileId, View, World
 use lru::LruCache;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::Footprint;
+use crate::LeafData;
 pub use horizon::{BLOCK_CELLS, Horizon};
 use node_field::NodeField;
 pub use patch::Patch;
@@ -80,12 +80,12 @@ impl Default for Surface {
 impl Surface {
     /// Brings the patches up to date with `cover`, rebuilding only those whose nodes changed.
     ///
-    /// `footprints` gives the data under each leaf, in the cover's order. Leaves beyond its end
+    /// `leaf_data` gives the data under each leaf, in the cover's order. Leaves beyond its end
     /// have none.
     pub fn update(
         &mut self,
         cover: &Cover,
-        footprints: &[Footprint],
+        leaf_data: &[LeafData],
         view: &View,
         options: SurfaceOptions,
     ) {
@@ -96,15 +96,15 @@ impl Surface {
 
         self.fields.clear();
         for (index, leaf) in leaves.iter().enumerate() {
-            let none = Footprint::none(leaf.id);
-            let field = self.field(leaf.id, footprints.get(index).unwrap_or(&none), options.fill_m);
+            let none = LeafData::none(leaf.id);
+            let field = self.field(leaf.id, leaf_data.get(index).unwrap_or(&none), options.fill_m);
             self.fields.push(field);
         }
         let wanted = |index: usize| wanted_cells(leaves[index], &self.fields[index], view, options);
         cover.stitch(wanted, &mut self.stitches);
         (0..leaves.len()).for_each(|index| self.stitch_patch(index, leaves));
         self.heights =
-            self.patches().map(Patch::range).fold(HeightRange::EMPTY, HeightRange::union);
+            self.patches().map(Patch::height_range).fold(HeightRange::EMPTY, HeightRange::union);
         self.rects.clear();
         self.rects.extend(leaves.iter().map(|leaf| leaf.rect()));
     }
@@ -193,20 +193,15 @@ impl Surface {
         }
     }
 
-    fn field(
-        &mut self,
-        leaf: TileId,
-        footprint: &Footprint,
-        fill_m: Option<f32>,
-    ) -> Arc<NodeField> {
+    fn field(&mut self, leaf: TileId, leaf_data: &LeafData, fill_m: Option<f32>) -> Arc<NodeField> {
         let fingerprint =
-            FxBuildHasher.hash_one((leaf, footprint.fingerprint(), fill_m.map(f32::to_bits)));
+            FxBuildHasher.hash_one((leaf, leaf_data.fingerprint(), fill_m.map(f32::to_bits)));
         if let Some(field) = self.cached_fields.get(&leaf)
             && field.fingerprint == fingerprint
         {
             return field.clone();
         }
-        let field = Arc::new(NodeField::new(leaf, footprint, fill_m, fingerprint));
+        let field = Arc::new(NodeField::new(leaf, leaf_data, fill_m, fingerprint));
         self.cached_fields.put(leaf, field.clone());
         field
     }

@@ -1,6 +1,6 @@
 use hypso_tilecover::{MAX_CELLS, TileId};
 
-use crate::Footprint;
+use crate::LeafData;
 use crate::raster::{Filter, Lattice, Raster};
 
 /// The fewest cells along a leaf. Fewer would save no time, and cost a draw each.
@@ -31,12 +31,12 @@ pub(super) struct Level {
 impl NodeField {
     pub(super) fn new(
         leaf: TileId,
-        footprint: &Footprint,
+        leaf_data: &LeafData,
         fill_m: Option<f32>,
         fingerprint: u64,
     ) -> Self {
         let side = MAX_CELLS as usize + 1;
-        let mut finest = match footprint.window() {
+        let mut finest = match leaf_data.window() {
             Some(window) => window.nodes_m(MAX_CELLS),
             None => Raster { side, samples: vec![f32::NAN; side * side] },
         };

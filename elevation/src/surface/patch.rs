@@ -49,7 +49,7 @@ impl Patch {
     }
 
     /// The range of [`heights_m`](Self::heights_m).
-    pub fn range(&self) -> HeightRange {
+    pub fn height_range(&self) -> HeightRange {
         self.range
     }
 

@@ -5,7 +5,7 @@ use hypso_render::{Detail, Filtering, Gpu, RendererOptions};
 
 use crate::Error;
 
-/// A graphics device, for a program that has none of its own.
+/// A graphics device, and the settings that suit it.
 ///
 /// `WGPU_BACKEND` (`vulkan`, `gl`, `metal` or `dx12`) picks the backend.
 #[derive(Clone, Debug)]
@@ -30,6 +30,14 @@ pub enum Quality {
 }
 
 impl Device {
+    /// The application's own device. Its handlers for errors stay as they are.
+    pub fn new(adapter: wgpu::Adapter, device: wgpu::Device, queue: wgpu::Queue) -> Self {
+        if adapter.get_info().device_type == wgpu::DeviceType::Cpu {
+            keep_freed_memory();
+        }
+        Self { adapter, device, queue, fault: Arc::default() }
+    }
+
     /// Opens the best adapter, with no window.
     pub fn headless() -> Result<Self, Error> {
         let on = |backends: wgpu::Backends| {
@@ -59,9 +67,6 @@ impl Device {
         };
         let adapter = pollster::block_on(instance.request_adapter(&options))
             .map_err(|cause| Error::NoAdapter(cause.to_string()))?;
-        if adapter.get_info().device_type == wgpu::DeviceType::Cpu {
-            keep_freed_memory();
-        }
         // WebGPU's default limits are enough, and asking for no more keeps it so.
         let required_limits = wgpu::Limits::default().or_worse_values_from(&adapter.limits());
         let descriptor = wgpu::DeviceDescriptor {
@@ -80,7 +85,7 @@ impl Device {
         device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
             _ = failed.set(error.to_string())
         }));
-        Ok(Self { adapter, device, queue, fault })
+        Ok(Self { fault, ..Self::new(adapter, device, queue) })
     }
 
     /// An error once it has been lost or has failed. Open another, and see [`Map::forget_gpu`](crate::Map::forget_gpu).

@@ -22,6 +22,8 @@ mod framing;
 mod gpu;
 mod map;
 mod offscreen;
+#[cfg(feature = "winit")]
+mod pointer;
 mod providers;
 mod readback;
 mod sun;
@@ -37,6 +39,8 @@ pub use hypso_render::tilecover::LonLat;
 pub use hypso_style::{GeoData, LayerKind, PickedFeature, Source, Style, TrackLook};
 pub use map::{Ground, Map, Marker, ShownLabel};
 pub use offscreen::{FrameReport, Offscreen};
+#[cfg(feature = "winit")]
+pub use pointer::Pointer;
 pub use providers::Providers;
 pub use readback::read_picture;
 pub use sun::sun_at;

@@ -72,22 +72,27 @@ impl Location {
 
     fn fetch(&self) -> Result<Option<http::Body>, Error> {
         match &self.0 {
-            Place::Web(url) => http::get(url, None).map_err(|fault| fault.of(self)),
+            Place::Web(url) => http::get(url, None, None).map_err(|fault| fault.of(self)),
             Place::File(path) => match std::fs::metadata(path) {
                 Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
                 Ok(file) if file.len() >= http::MAX_BODY_BYTES => {
                     Err(Error::new(self, "it is larger than 256 MiB"))
                 }
-                _ => self.read_range(0, http::MAX_BODY_BYTES).map(Some),
+                _ => self.read_range(0, http::MAX_BODY_BYTES, None).map(Some),
             },
         }
     }
 
     /// Up to `length` bytes from `offset`, and on the web the version that they are of.
-    pub(crate) fn read_range(&self, offset: u64, length: u64) -> Result<http::Body, Error> {
+    pub(crate) fn read_range(
+        &self,
+        offset: u64,
+        length: u64,
+        version: Option<&str>,
+    ) -> Result<http::Body, Error> {
         use std::io::{Read, Seek, SeekFrom};
         match &self.0 {
-            Place::Web(url) => http::get(url, Some(offset..offset + length))
+            Place::Web(url) => http::get(url, Some(offset..offset + length), version)
                 .map_err(|fault| fault.of(self))?
                 .ok_or_else(|| self.absent()),
             Place::File(path) => {

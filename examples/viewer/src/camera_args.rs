@@ -119,6 +119,7 @@ pub fn describe(map: &mut Map) -> String {
         ("roll", orbit.roll_deg, 0.0),
         ("fov", map.camera().fov_deg(), usual_fov_deg),
         ("exaggeration", exaggeration, 1.0),
+        ("view-distance", map.camera().view_distance_m(), 0.0),
     ] {
         if value != usual {
             words += &format!(" --{flag} {value:.6}");

@@ -12,9 +12,10 @@ mod progress;
 mod seen_ground;
 mod window;
 
+use std::io::Write;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 /// Draws MapLibre styles on 3D terrain, and answers questions about the ground.
 #[derive(Debug, Parser)]
@@ -33,19 +34,39 @@ Examples:
 #[derive(Debug, Subcommand)]
 enum Command {
     /// Draws the settled picture to a file
+    #[command(
+        after_help = "Example:\n  hypso render style.json --dem alps.pmtiles --time 2026-06-21T19:30:00+02:00 --out dusk.png"
+    )]
     Render(commands::render::Args),
     /// Opens a window
+    #[command(
+        after_help = "Example:\n  hypso view style.json --dem srtm/ --center 7.66,45.98 --zoom 12.5 --pitch 70"
+    )]
     View(commands::view::Args),
     /// Flies a path, as a benchmark or for a film
+    #[command(
+        after_help = "Example:\n  hypso fly --dem my.tif --track walk.gpx --settle --frames-out frames"
+    )]
     Fly(commands::fly::Args),
     /// Prints the true height of places
+    #[command(after_help = "Example:\n  hypso height --dem my.tif 7.6586,45.9763")]
     Height(commands::height::Args),
     /// Prints the ground under pixels
+    #[command(after_help = "Example:\n  hypso pick style.json --at 640,360 --features")]
     Pick(commands::pick::Args),
     /// Prints the heights along a track
+    #[command(after_help = "Example:\n  hypso profile --dem my.tif walk.gpx --out profile.png")]
     Profile(commands::profile::Args),
     /// Finds what an observer sees
+    #[command(
+        after_help = "Example:\n  hypso viewshed --dem my.tif --from 7.75,46.02 --to 7.6586,45.9763"
+    )]
     Viewshed(commands::viewshed::Args),
+    /// Prints completions for a shell
+    #[command(
+        after_help = "Example:\n  hypso completions fish > ~/.config/fish/completions/hypso.fish"
+    )]
+    Completions { shell: clap_complete::Shell },
 }
 
 fn main() -> ExitCode {
@@ -57,6 +78,11 @@ fn main() -> ExitCode {
         Command::Pick(args) => args.run(),
         Command::Profile(args) => args.run(),
         Command::Viewshed(args) => args.run(),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "hypso", &mut script);
+            std::io::stdout().write_all(&script).map_err(Into::into)
+        }
     };
     match result {
         Ok(()) => ExitCode::SUCCESS,

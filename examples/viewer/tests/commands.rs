@@ -204,3 +204,36 @@ fn a_gpx_track_is_drawn_and_flown_over() {
     hypso(folder.path(), &format!("render {map} --track-altitude --out x.png"))
         .fails(1, &["walk.gpx", "no altitudes"]);
 }
+
+#[test]
+fn completions_know_every_option() {
+    assert!(
+        hypso(std::path::Path::new("."), "completions bash").ok().contains("--surface-parameters")
+    );
+}
+
+#[test]
+fn a_surface_shader_that_does_not_compile_is_reported_and_the_default_is_drawn() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("bad.wgsl"), "\n\nfn surface() { oops }").unwrap();
+    let snow = concat!(env!("CARGO_MANIFEST_DIR"), "/../surfaces/snow_line.wgsl");
+    std::fs::copy(snow, folder.path().join("snow.wgsl")).unwrap();
+    let [(plain, _), (bad, message), (snowy, _)] =
+        ["", "--surface bad.wgsl", "--surface snow.wgsl --surface-parameters 700"].map(|options| {
+            let run = hypso(folder.path(), &format!("render --size 96x54 --out a.png {options}"));
+            assert_eq!(run.code, Some(0));
+            (
+                image::open(folder.path().join("a.png"))
+                    .unwrap()
+                    .into_luma8()
+                    .iter()
+                    .map(|&grey| u32::from(grey))
+                    .sum::<u32>(),
+                run.err,
+            )
+        });
+    assert!(
+        message.contains("bad.wgsl: line 3") && bad == plain && snowy > plain * 5 / 4,
+        "{message} {plain} {snowy}"
+    );
+}

@@ -133,3 +133,29 @@ fn a_viewshed_agrees_on_nearly_every_cell() {
     println!("{agreement:.4} of {} cells agree", answers.len());
     assert!(answers.len() > 400_000 && agreement >= 0.98, "{agreement}");
 }
+
+#[test]
+#[ignore = "needs HYPSO_TEST_DATA and GDAL"]
+fn every_way_of_marking_voids_gives_no_height() {
+    let folder = folder();
+    let (folder, wide) =
+        (folder.path(), "-q -t_srs EPSG:4326 -te -123.5 37.6 -122.3 37.9 -ts 1024 256");
+    gdal(folder, &format!("gdalwarp {wide} -ot UInt16 -dstnodata None -dstalpha sf.tif alpha.tif"));
+    gdal(
+        folder,
+        "gdal_translate -q -b 1 -mask 2 --config GDAL_TIFF_INTERNAL_MASK YES alpha.tif mask.tif",
+    );
+    gdal(
+        folder,
+        "gdal_translate -q -b 1 -mask none -co TILED=YES -co SPARSE_OK=YES alpha.tif sparse.tif",
+    );
+    for name in ["alpha", "mask", "sparse"] {
+        let height = |place| hypso(folder, &format!("height --dem {name}.tif {place}"));
+        assert!(
+            numbers(height("-122.4543,37.7383").ok().trim()).last().unwrap() > &200.0,
+            "{name}"
+        );
+        let void = height("-123.4,37.7").out;
+        assert!(void.trim().parse::<f64>().is_err(), "{name}: {void}");
+    }
+}

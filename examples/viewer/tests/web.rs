@@ -185,15 +185,7 @@ fn pmtiles_are_read_by_range_and_the_cache_stays_in_bounds() {
     });
     writer.finalize().unwrap();
     let archive = archive.into_inner();
-    let server = Server::new(move |head, _| {
-        let range = head.split_once("range: bytes=").unwrap().1.lines().next().unwrap();
-        let [first, last] = numbers(&range.replace('-', ","))[..] else { unreachable!() };
-        (
-            "206 Partial Content",
-            format!("Cache-Control: max-age=600\r\nContent-Range: bytes {first}-{last}/*\r\n"),
-            archive[first as usize..=last as usize].into(),
-        )
-    });
+    let server = Server::new(move |head, _| ranged(head, &archive));
     let places =
         String::from_iter((0..16).map(|x| format!(" {},10", -170.0 + 22.5 * f64::from(x))));
     assert_eq!(
@@ -240,4 +232,60 @@ fn a_server_that_stalls_is_waited_for_once_and_not_for_every_tile() {
         .run("pick --dem URL/{z}/{x}/{y}.png --center 20,20 --zoom 9 --pitch 70 --at 1,1")
         .fails(1, &[".png", "timed out"]);
     assert!(server.requests().len() <= 6);
+}
+
+#[test]
+fn a_redirect_is_followed_again_however_long_its_target_may_be_kept() {
+    let server = Server::new(|head, number| match head.split(' ').nth(1).unwrap() {
+        "/latest/0/0/0.png" => ("302 Found", format!("Location: /{number}.png\r\n"), Vec::new()),
+        _ => ("200 OK", "Cache-Control: max-age=600\r\n".into(), tile()),
+    });
+    std::fs::write(
+        server.folder.path().join("a.json"),
+        format!(r#"{{"tiles": ["{}/latest/{{z}}/{{x}}/{{y}}.png"], "maxzoom": 0}}"#, server.url),
+    )
+    .unwrap();
+    for _ in 0..2 {
+        assert_eq!(server.run("height --dem a.json 10,10").ok(), "1000.00\n");
+        assert!(server.requests()[0].contains("/latest/"));
+    }
+}
+
+#[test]
+fn an_archive_that_is_replaced_is_not_mixed_with_its_cached_ranges() {
+    let archive = |padding: usize, green: u8| {
+        let (mut archive, mut file) = (Cursor::new(Vec::new()), Cursor::new(Vec::new()));
+        image::RgbImage::from_pixel(64, 64, [1, green, 176].into())
+            .write_to(&mut file, image::ImageFormat::Png)
+            .unwrap();
+        let mut writer = pmtiles::PmTilesWriter::new(pmtiles::TileType::Png)
+            .max_zoom(0)
+            .create(&mut archive)
+            .unwrap();
+        writer
+            .add_tile(
+                pmtiles::TileCoord::new(0, 0, 0).unwrap(),
+                &[file.into_inner(), vec![0; padding]].concat(),
+            )
+            .unwrap();
+        writer.finalize().unwrap();
+        archive.into_inner()
+    };
+    let current = Arc::new(Mutex::new(archive(30_000, 173)));
+    let served = current.clone();
+    let server = Server::new(move |head, _| ranged(head, &served.lock().unwrap()));
+    assert_eq!(server.run("height --dem URL/a.pmtiles 10,10").ok(), "1000.00\n");
+    *current.lock().unwrap() = archive(40_000, 174);
+    assert_eq!(server.run("height --dem URL/a.pmtiles 10,10").ok(), "1025.60\n");
+}
+
+/// The range of `file` that `head` asks for, to be kept for ten minutes.
+fn ranged(head: &str, file: &[u8]) -> Answer {
+    let range = head.split_once("range: bytes=").unwrap().1.lines().next().unwrap();
+    let [first, last] = numbers(&range.replace('-', ","))[..] else { unreachable!() };
+    let headers = format!(
+        "Cache-Control: max-age=600\r\nETag: \"{}\"\r\nContent-Range: bytes {first}-{last}/*\r\n",
+        file.len()
+    );
+    ("206 Partial Content", headers, file[first as usize..=last as usize].into())
 }

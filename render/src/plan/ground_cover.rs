@@ -1,11 +1,11 @@
 use hypso_drape::PageBudget;
-use hypso_elevation::{Borders, Footprint, Snapshot, Sunrays};
+use hypso_elevation::{Borders, LeafData, Snapshot, Sunrays};
 use hypso_prefetch::loads_neighbours;
 use hypso_tilecover::{
     Cover, DemTile, HeightRange, Lod, TileId, View, WorldTile, coarsest_descendants,
 };
 
-use super::footprints::{Footprints, Known, Request};
+use super::leaf_data::{Known, KnownLeaves, Request};
 use super::wants::Wants;
 use super::{Detail, Frame};
 use crate::Layer;
@@ -22,7 +22,7 @@ pub(crate) struct Reading {
 }
 
 impl Reading {
-    /// Which footprint `leaf` reads.
+    /// Which leaf_data `leaf` reads.
     pub(crate) fn request(&self, snapshot: &Snapshot, leaf: TileId) -> Request {
         let dem = self.dem_tile(snapshot, leaf);
         let view_zoom = snapshot
@@ -48,9 +48,9 @@ pub(crate) struct GroundCover {
     /// The same with stand-ins for ground that is loading, if any is.
     patched: Cover,
     is_patched: bool,
-    pub(crate) footprints: Vec<Footprint>,
+    pub(crate) leaf_data: Vec<LeafData>,
     pub(crate) reading: Reading,
-    pub(crate) known: Footprints,
+    pub(crate) known: KnownLeaves,
     /// The last frame's view, and how often it has had to get coarser since it last changed.
     view: Option<View>,
     retreats: u32,
@@ -112,13 +112,13 @@ impl GroundCover {
             let tile = reading.dem_tile(snapshot, node.id.parent().unwrap_or(node.id));
             let request =
                 Request { tile: node.id, dem_tile: tile, borders: None, clips: reading.clips };
-            let Known { footprint, range, .. } =
+            let Known { leaf_data, range, .. } =
                 self.known.get((dem, snapshot), request, wants.of(dem));
-            if is_loading(footprint) {
+            if is_loading(leaf_data) {
                 return level(frame.camera.focus().z as f32);
             }
             let mut range = *range;
-            if footprint.may_have_voids() {
+            if leaf_data.may_have_voids() {
                 // A source's first zoom can be finer than the walk, so its ground may still be ahead.
                 let coverage = snapshot.coverage();
                 let finer_ahead = tile.id().z() < *coverage.zooms.start()
@@ -134,23 +134,23 @@ impl GroundCover {
             let is_near_eye =
                 || view.eye().truncate().distance(node.rect().center()) < 1.5 * node.id.width();
             let is_coarse =
-                reading.coarsening > 0 || footprint.tile().is_some_and(|own| own != tile);
+                reading.coarsening > 0 || leaf_data.tile().is_some_and(|own| own != tile);
             let focus_m =
-                Some(frame.camera.focus().z as f32).filter(|_| is_coarse && footprint.is_pending());
+                Some(frame.camera.focus().z as f32).filter(|_| is_coarse && leaf_data.is_pending());
             range.union(HeightRange::of(
                 under_eye_m.filter(|_| is_coarse && is_near_eye()).into_iter().chain(focus_m),
             ))
         });
 
-        self.footprints.clear();
+        self.leaf_data.clear();
         for leaf in self.ideal.leaves() {
-            self.footprints.push(match terrain {
+            self.leaf_data.push(match terrain {
                 Some((dem, snapshot)) => self
                     .known
                     .get((dem, snapshot), reading.request(snapshot, leaf.id), wants.of(dem))
-                    .footprint
+                    .leaf_data
                     .clone(),
-                None => Footprint::none(leaf.id),
+                None => LeafData::none(leaf.id),
             });
             if let Some(((dem, snapshot), rays)) = terrain.zip(self.rays) {
                 snapshot.casters(leaf.id, rays, wants.of(dem));
@@ -167,16 +167,16 @@ impl GroundCover {
     /// With no exaggeration, such a leaf is flat whatever its data.
     fn stand_in(&mut self, frame: &Frame<'_>, view: &View, max_leaves: usize) {
         (self.holes, self.is_patched) =
-            (0, frame.exaggeration() > 0.0 && self.footprints.iter().any(is_loading));
+            (0, frame.exaggeration() > 0.0 && self.leaf_data.iter().any(is_loading));
         let Some((dem, snapshot)) = frame.terrain().filter(|_| self.is_patched) else { return };
-        let mut footprint = |tile: TileId| {
+        let mut leaf_data = |tile: TileId| {
             self.known
                 .get((dem, snapshot), self.reading.request(snapshot, tile), |_, _| {})
-                .footprint
+                .leaf_data
                 .clone()
         };
 
-        let leaves = self.ideal.leaves().iter().zip(&self.footprints);
+        let leaves = self.ideal.leaves().iter().zip(&self.leaf_data);
         let mut tiles: Vec<_> =
             leaves.clone().filter(|(_, data)| !is_loading(data)).map(|(&leaf, _)| leaf).collect();
         let mut inside = Vec::new();
@@ -184,7 +184,7 @@ impl GroundCover {
             coarsest_descendants(leaf.id, snapshot.tiles().map(DemTile::id), &mut inside);
             inside.extend(snapshot.tiles().map(DemTile::id).filter(|&tile| tile == leaf.id));
             let seen = |tile: &WorldTile| {
-                let data = snapshot.bounding_footprint(tile.id, DemTile::new(tile.id), |_, _| {});
+                let data = snapshot.bounding_leaf_data(tile.id, DemTile::new(tile.id), |_, _| {});
                 view.sees(&tile.rect(), data.height_range().scaled(snapshot.exaggeration()))
             };
             let before = tiles.len();
@@ -198,8 +198,8 @@ impl GroundCover {
                 excess => tiles.truncate(tiles.len().saturating_sub(excess)),
             }
         }
-        self.footprints.clear();
-        self.footprints.extend(self.patched.leaves().iter().map(|leaf| footprint(leaf.id)));
+        self.leaf_data.clear();
+        self.leaf_data.extend(self.patched.leaves().iter().map(|leaf| leaf_data(leaf.id)));
     }
 }
 
@@ -223,6 +223,6 @@ fn lod(frame: &Frame<'_>, page_px: u32) -> Lod {
 }
 
 /// Whether the leaf has no ground to draw, but will have.
-pub(crate) fn is_loading(footprint: &Footprint) -> bool {
-    footprint.is_pending() && footprint.tile().is_none()
+pub(crate) fn is_loading(leaf_data: &LeafData) -> bool {
+    leaf_data.is_pending() && leaf_data.tile().is_none()
 }

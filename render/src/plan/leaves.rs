@@ -79,7 +79,7 @@ impl Leaves {
             .patches()
             .zip(pages)
             .enumerate()
-            .filter(|(_, (patch, _))| !patch.range().is_empty())
+            .filter(|(_, (patch, _))| !patch.height_range().is_empty())
         {
             let rect = patch.tile().rect();
             // The bits of positive floats sort as the floats do.

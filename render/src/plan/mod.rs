@@ -1,10 +1,10 @@
 //! The half of a frame that needs no GPU.
 
-mod footprints;
 mod frame;
 mod frame_plan;
 mod ground_cover;
 pub(crate) mod layout;
+mod leaf_data;
 pub(crate) mod leaves;
 pub(crate) mod page_data;
 mod page_shadows;

@@ -3,14 +3,14 @@ use std::hash::{BuildHasher, Hash, Hasher};
 use std::ops::Range;
 
 use hypso_drape::{Content, Job};
-use hypso_elevation::{Footprint, Window};
+use hypso_elevation::{LeafData, Window};
 use hypso_tilecover::TileId;
 use rustc_hash::{FxBuildHasher, FxHasher};
 
 use super::Frame;
-use super::footprints::Footprints;
 use super::ground_cover::{Reading, is_loading};
 use super::layout::PageLayout;
+use super::leaf_data::KnownLeaves;
 use crate::{Hillshade, Layer};
 
 /// Stands for unknown ground in a page of heights. `contours.wgsl` knows it too.
@@ -41,7 +41,7 @@ pub(crate) struct PageMaker<'a> {
     frame: &'a Frame<'a>,
     layout: PageLayout,
     reading: Reading,
-    known: RefCell<&'a mut Footprints>,
+    known: RefCell<&'a mut KnownLeaves>,
     paint_fingerprint: u64,
 }
 
@@ -50,7 +50,7 @@ impl<'a> PageMaker<'a> {
         frame: &'a Frame<'a>,
         layout: PageLayout,
         reading: Reading,
-        known: &'a mut Footprints,
+        known: &'a mut KnownLeaves,
     ) -> Self {
         let mut hasher = FxHasher::default();
         for layer in &frame.scene.layers {
@@ -83,8 +83,8 @@ impl<'a> PageMaker<'a> {
             (0..self.frame.dems.len()).map(|_| std::cell::OnceCell::new()).collect();
         let window = |dem: usize| -> Option<&(Window, u8)> {
             let read = || {
-                let footprint = self.footprint(dem, tile);
-                Some((footprint.window()?, footprint.tile()?.id().z()))
+                let leaf_data = self.leaf_data(dem, tile);
+                Some((leaf_data.window()?, leaf_data.tile()?.id().z()))
             };
             windows.get(dem)?.get_or_init(read).as_ref()
         };
@@ -134,12 +134,12 @@ impl<'a> PageMaker<'a> {
         data
     }
 
-    fn footprint(&self, dem: usize, tile: TileId) -> Footprint {
+    fn leaf_data(&self, dem: usize, tile: TileId) -> LeafData {
         let snapshot = &self.frame.dems[dem];
         self.known
             .borrow_mut()
             .get((dem, snapshot), self.reading.request(snapshot, tile), |_, _| {})
-            .footprint
+            .leaf_data
             .clone()
     }
 
@@ -148,9 +148,9 @@ impl<'a> PageMaker<'a> {
         let (mut hasher, mut has_data) = (FxHasher::default(), true);
         (1, tile).hash(&mut hasher);
         for (dem, _) in self.frame.shading_dems() {
-            let footprint = self.footprint(dem, tile);
-            footprint.fingerprint().hash(&mut hasher);
-            has_data &= !is_loading(&footprint);
+            let leaf_data = self.leaf_data(dem, tile);
+            leaf_data.fingerprint().hash(&mut hasher);
+            has_data &= !is_loading(&leaf_data);
         }
         (hasher.finish(), has_data)
     }

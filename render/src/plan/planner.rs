@@ -10,7 +10,7 @@ use super::ruled_ground::RuledGround;
 use super::uniforms::ViewUniforms;
 use super::wants::Wants;
 use super::{Frame, FramePlan, Want};
-use crate::{Block, Scene};
+use crate::{BuildingTile, Scene};
 
 /// Plans frames: camera, then cover, then surface, then pages.
 ///
@@ -128,7 +128,7 @@ impl Planner {
     /// frame has none. The plan's [`surface`](FramePlan::surface) tells the host which tiles are in view.
     ///
     /// Nothing stands until its ground has loaded, and the plan wants that. Where tiles overlap, the finer shows.
-    pub fn stand_buildings(&mut self, frame: Frame<'_>, blocks: &[Block]) -> &FramePlan {
+    pub fn stand_buildings(&mut self, frame: Frame<'_>, blocks: &[BuildingTile]) -> &FramePlan {
         let (plan, view) = (&mut self.plan, frame.camera.view());
         plan.town.stand(&frame, blocks, &plan.shadows, (&mut self.wants, &mut plan.wants));
         if !self.is_survey {
@@ -147,6 +147,9 @@ impl Planner {
             plan.shadows.clear();
         }
         plan.town.clear_draws();
+        if !frame.has_building_shadows() {
+            plan.town.shadow_maps = Default::default();
+        }
         plan.shadows.follow(frame);
         self.cover.rays = plan.shadows.rays();
         if self.cover.rays.is_none() {
@@ -156,7 +159,7 @@ impl Planner {
         self.cover.update(frame, &view, layout.budget, &self.camera_wants, &mut self.wants);
         self.camera_wants.clear();
         self.cover_ahead.known.follow(frame.dems);
-        self.cover_ahead.footprints.clear();
+        self.cover_ahead.leaf_data.clear();
         self.wants.take_as_least(&mut self.wants_ahead);
         self.wants.list(frame.dems, &mut plan.wants);
         plan.unloaded_leaves = self.cover.holes;
@@ -166,7 +169,7 @@ impl Planner {
             exaggeration: frame.exaggeration(),
             fill_m: frame.fill_m(),
         };
-        plan.surface.update(self.cover.cover(), &self.cover.footprints, &view, options);
+        plan.surface.update(self.cover.cover(), &self.cover.leaf_data, &view, options);
         (view, layout)
     }
 

@@ -21,7 +21,7 @@ impl Default for Extrusion {
 
 /// The buildings of one layer in one tile.
 #[derive(Clone, Debug)]
-pub struct Block {
+pub struct BuildingTile {
     /// The index of a [`Layer::Buildings`](crate::Layer::Buildings).
     pub layer: usize,
     /// What is worked out for them is kept for as long as the host keeps these.
@@ -30,7 +30,7 @@ pub struct Block {
     pub looks: Arc<[Option<BuildingLook>]>,
 }
 
-impl Block {
+impl BuildingTile {
     /// Whether `buildings` are within WebGPU's default limits: about a million parts, and ten million
     /// corners. A block that is not is left out.
     pub fn fits(buildings: &Buildings) -> bool {

@@ -11,7 +11,7 @@ mod tint;
 
 use hypso_drape::{LayerKind, StackCuts};
 
-pub use buildings::{Block, BuildingLook, Extrusion, Light};
+pub use buildings::{BuildingLook, BuildingTile, Extrusion, Light};
 pub use color::Color;
 pub use contours::Contours;
 pub use hillshade::{Hillshade, HillshadeLight, HillshadeMethod};

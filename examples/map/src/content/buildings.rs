@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use hypso_render::Block;
+use hypso_render::BuildingTile;
 use hypso_render::elevation::Surface;
 
 use super::draped::Finder;
@@ -11,8 +11,8 @@ const LAST_ZOOM: u8 = 16;
 /// The tiles of buildings in view, with their paint.
 #[derive(Debug, Default)]
 pub(crate) struct Town {
-    pub(crate) blocks: Vec<Block>,
-    old: Vec<Block>,
+    pub(crate) blocks: Vec<BuildingTile>,
+    old: Vec<BuildingTile>,
     /// The stack's revision that their looks are for.
     revision: u64,
 }
@@ -39,10 +39,10 @@ impl Town {
                     continue;
                 };
                 let Some(buildings) = tile.buildings(layer) else { continue };
-                let is_it = |block: &&Block| Arc::ptr_eq(&block.buildings, buildings);
+                let is_it = |block: &&BuildingTile| Arc::ptr_eq(&block.buildings, buildings);
                 if self.blocks.iter().find(is_it).is_none() {
                     self.blocks.push(self.old.iter().find(is_it).cloned().unwrap_or_else(|| {
-                        Block {
+                        BuildingTile {
                             layer: shown.index,
                             buildings: buildings.clone(),
                             looks: tile.building_looks(layer, finder.palette.zoom()).into(),

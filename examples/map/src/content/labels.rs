@@ -6,7 +6,9 @@ use hypso_render::FramePlan;
 use hypso_render::camera::Camera;
 use hypso_render::drape::StackCuts;
 use hypso_render::elevation::Surface;
-use hypso_render::labels::{Duty, Label, Path, Placer, Scene, SceneSet, Shape, Shown, Terrain};
+use hypso_render::labels::{
+    Duty, Label, LabelView, Path, Placer, Shape, Shown, Terrain, ViewedSet,
+};
 use hypso_render::tilecover::glam::{DVec2, Mat2, Vec2};
 use hypso_render::tilecover::{TileId, WorldTile};
 use hypso_style::{LayerKind, Looks, Style, Symbol, SymbolQuad, SymbolTile};
@@ -204,7 +206,7 @@ impl Labels {
         found
     }
 
-    fn scene(&mut self, style: &Style, camera: &Camera, cuts: StackCuts) -> Scene<Symbol> {
+    fn scene(&mut self, style: &Style, camera: &Camera, cuts: StackCuts) -> LabelView<Symbol> {
         let zoom = (camera.orbit().zoom * ZOOM_STEPS + 1e-6).floor() / ZOOM_STEPS;
         if self.zoom.replace(zoom) != Some(zoom) {
             self.looks.reset(zoom, cuts);
@@ -218,14 +220,14 @@ impl Labels {
                 .collect();
             self.tiles.iter_mut().for_each(|in_view| in_view.scales = None);
         }
-        let sets = self.tiles.iter_mut().map(|InView { tile, copy, scales }| SceneSet {
+        let sets = self.tiles.iter_mut().map(|InView { tile, copy, scales }| ViewedSet {
             labels: tile.labels.clone(),
             copy: *copy,
             scales: scales.get_or_insert_with(|| self.looks.scales(style, tile)).clone(),
         });
-        Scene {
+        LabelView {
             pixel_ratio: camera.viewport().pixel_ratio() as f32,
-            ..Scene::new(camera.view(), camera.distance_m(), sets.collect())
+            ..LabelView::new(camera.view(), camera.distance_m(), sets.collect())
         }
     }
 

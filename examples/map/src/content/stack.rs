@@ -36,6 +36,7 @@ pub(crate) struct Shown {
 impl Stack {
     pub(crate) fn forget_style(&mut self) {
         self.shows = None;
+        [&mut self.draped, &mut self.live, &mut self.extruded].into_iter().for_each(Vec::clear);
     }
 
     pub(crate) fn update(&mut self, style: &Style, sources: &Sources, zoom: f64, motion: Motion) {

@@ -53,6 +53,8 @@ impl Map {
     pub fn next_frame(&self, now: Duration) -> Option<Duration> {
         let is_due = self.plan().has_backlog()
             || self.labels.is_busy()
+            || (self.switch.phase() == hypso_render::camera::Phase::Warming
+                && self.plan().missing().next().is_none())
             || self.sources.signal.is_raised()
             || self.surface.as_ref().is_some_and(|shader| shader.is_animated());
         let rests_at = Some(self.pace.rests_at()).filter(|_| self.was_moving);

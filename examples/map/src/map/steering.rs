@@ -1,4 +1,7 @@
+use std::time::Duration;
+
 use hypso_render::camera::{Camera, Orbit, Pose, Rig, Switch, Viewport};
+use hypso_render::tilecover::{LonLat, nearest_copy};
 
 use crate::content::tiled::Origin;
 use crate::{Error, Map, Style, framing, track_view};
@@ -25,7 +28,25 @@ impl Map {
     /// Moves the camera at once.
     pub fn jump_to(&mut self, orbit: Orbit) -> Result<(), Error> {
         self.rig.jump_to(orbit)?;
-        Ok(self.rig.adjust(|camera| camera.set_view_distance_m(0.0))?)
+        // A pose brings its own view distance, and takes it away again.
+        if self.camera().view_distance_m() == POSE_VIEW_DISTANCE_M {
+            self.rig.adjust(|camera| camera.set_view_distance_m(0.0))?;
+        }
+        Ok(())
+    }
+
+    /// Eases in by `levels` of zoom, keeping the ground under `pixel` about where it is.
+    pub fn zoom_towards(&mut self, pixel: [f64; 2], levels: f64) {
+        let (orbit, focus) = (self.camera().orbit(), self.camera().focus().truncate());
+        let pivot =
+            self.pick(pixel).map_or(focus, |ground| nearest_copy(ground.place.to_world(), focus));
+        let center = focus.lerp(pivot, 1.0 - (-levels).exp2());
+        let (center, zoom) = (
+            LonLat::from_world(center.with_y(center.y.clamp(0.0, 1.0))).wrapped(),
+            (orbit.zoom + levels).clamp(0.0, 22.0),
+        );
+        // Only levels that are not finite are refused, and those do nothing.
+        _ = self.rig.ease_to(Orbit { center, zoom, ..orbit }, Duration::from_millis(250));
     }
 
     /// Moves the camera at once to a pose whose heights are true ones.

@@ -53,10 +53,7 @@ impl Dem {
             if seen.len() < MAX_REMEMBERED {
                 seen.insert(id);
             }
-            match grid {
-                Some(grid) => store.insert(tile, grid),
-                None => store.insert_absent(tile),
-            }
+            store.insert_or_absent(tile, grid);
             Ok(())
         });
         Self { source, store, loader, signal: signal.clone(), history }

@@ -115,5 +115,5 @@ fn open_one(spec: &SourceSpec) -> Result<Arc<dyn DemSource>, Error> {
 fn grid_if_any(source: &dyn DemSource, heights_m: Vec<f32>) -> Result<Option<Grid>, Error> {
     let grid = Grid::new(heights_m.len().isqrt() as u32, heights_m)
         .map_err(|cause| Error::new(source.name(), cause))?;
-    Ok(grid.range().map(|_| grid))
+    Ok(grid.height_range().map(|_| grid))
 }

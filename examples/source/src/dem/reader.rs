@@ -134,10 +134,7 @@ impl DemReader {
             }
             let grids = self.together(wanted.iter().map(|tile| || self.grid(tile.id())))?;
             for (tile, grid) in wanted.into_iter().zip(grids) {
-                match grid {
-                    Some(grid) => self.store.insert(tile, grid),
-                    None => self.store.insert_absent(tile),
-                }
+                self.store.insert_or_absent(tile, grid);
             }
         }
     }

@@ -63,20 +63,40 @@ impl Fault {
 }
 
 /// The body at `url`, or a range of it. `None` if the server says that there is none.
-pub(crate) fn get(url: &Url, range: Option<Range<u64>>) -> Result<Option<Body>, Fault> {
+///
+/// `version` is the ETag that the start of the file had. Ranges are cached under it.
+pub(crate) fn get(
+    url: &Url,
+    range: Option<Range<u64>>,
+    version: Option<&str>,
+) -> Result<Option<Body>, Fault> {
     // The cache knows a request only by this name, so no key in a URL reaches the disk.
-    let name = cache::name_of(&(url.as_str(), &range));
+    let name = cache::name_of(&(url.as_str(), &range, version));
     let request = Request::get(format!("/{name}"))
         .body(())
         .map_err(|cause| Fault::Lasting(cause.to_string()))?;
     let (old, mut conditions) = (CACHE.read(&name), HeaderMap::new());
+    // A redirect can lead elsewhere by now, and an archive's ranges must all be of one version.
+    let may_have_changed = old.as_ref().is_some_and(|old| old.moved_to.is_some())
+        || range.as_ref().is_some_and(|range| range.start == 0);
+    let mut is_fresh = false;
     match old.as_ref().map(|old| old.policy.before_request(&request, SystemTime::now())) {
-        Some(BeforeRequest::Fresh(_)) => return Ok(old.and_then(Entry::into_body)),
+        Some(BeforeRequest::Fresh(_)) if !may_have_changed => {
+            return Ok(old.and_then(Entry::into_body));
+        }
+        Some(BeforeRequest::Fresh(_)) => {
+            is_fresh = true;
+            let etag = old.as_ref().and_then(|old| old.etag.as_ref()?.parse().ok());
+            conditions.extend(etag.map(|etag| (header::IF_NONE_MATCH, etag)));
+        }
         Some(BeforeRequest::Stale { request, .. }) => conditions = request.headers,
         None => {}
     }
 
-    let (response, now) = (fetch(url, range, &conditions)?, SystemTime::now());
+    let (response, now) = match fetch(url, range, &conditions) {
+        Err(Fault::Passing(_)) if is_fresh => return Ok(old.and_then(Entry::into_body)),
+        response => (response?, SystemTime::now()),
+    };
     let entry = match old.filter(|_| response.status() == StatusCode::NOT_MODIFIED) {
         Some(old) => {
             let (AfterResponse::NotModified(policy, _) | AfterResponse::Modified(policy, _)) =

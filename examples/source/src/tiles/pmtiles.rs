@@ -1,5 +1,5 @@
 use std::num::NonZeroUsize;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use hypso_tilecover::TileId;
 use lru::LruCache;
@@ -19,7 +19,11 @@ pub(super) struct PmTiles {
     location: Location,
 }
 
-struct Backend(Location);
+struct Backend {
+    location: Location,
+    /// The ETag of the first range that was read.
+    version: OnceLock<Option<String>>,
+}
 
 /// The leaf directories that were used last, by offset.
 struct Directories(Mutex<LruCache<u64, Arc<Directory>>>);
@@ -29,7 +33,7 @@ impl PmTiles {
         let directories =
             Directories(Mutex::new(LruCache::new(NonZeroUsize::new(64).expect("it is not zero"))));
         let reader = block_on(AsyncPmTilesReader::try_from_cached_source(
-            Backend(location.clone()),
+            Backend { location: location.clone(), version: OnceLock::new() },
             directories,
         ))
         .map_err(|cause| fault(location, cause))?;
@@ -80,7 +84,12 @@ impl Archive for PmTiles {
 
 impl AsyncBackend for Backend {
     async fn read(&self, offset: u64, length: usize) -> PmtResult<BackendResponse> {
-        let body = self.0.read_range(offset, length as u64).map_err(std::io::Error::other)?;
+        let version = self.version.get().and_then(Option::as_deref);
+        let body = self
+            .location
+            .read_range(offset, length as u64, version)
+            .map_err(std::io::Error::other)?;
+        self.version.get_or_init(|| body.etag.clone());
         // With a version, the reader refuses pieces of an archive that has been replaced.
         Ok(match body.etag {
             Some(etag) => BackendResponse::new_with_version(body.bytes.into(), etag),

@@ -92,7 +92,9 @@ impl TileJson {
             let parsed =
                 [text.to_owned(), format!("[{text}]")].map(|json| serde_json::from_str(&json).ok());
             let mut readings = [value.clone()].into_iter().chain(parsed.into_iter().flatten());
-            readings.find_map(|value| Self::deserialize(json!({&key: value})).ok())
+            // Either zoom makes sense alone, whatever the other's default is.
+            let is_valid = |keys: &Self| keys.minzoom.is_some() || keys.check().is_ok();
+            readings.find_map(|value| Self::deserialize(json!({&key: value})).ok().filter(is_valid))
         });
         keys.fold(Self::default(), Self::or)
     }
@@ -151,4 +153,11 @@ fn a_whole_number_may_have_a_point() {
         TileJson::deserialize(json!({"maxzoom": number})).ok().map(|keys| keys.maxzoom)
     };
     assert_eq!([12.0, 12.5, -1.0].map(zoom), [Some(Some(12)), None, None]);
+}
+
+#[test]
+fn an_invalid_value_in_a_document_counts_as_absent() {
+    let document = json!({"bounds": [-180, -90.0001, 180, 90], "scheme": "XYZ", "maxzoom": 9});
+    let keys = TileJson::from_document(document.as_object().unwrap().clone());
+    assert_eq!(keys, TileJson { maxzoom: Some(9), ..TileJson::default() });
 }

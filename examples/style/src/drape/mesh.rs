@@ -83,16 +83,16 @@ impl Mesh {
     /// Adds an outer ring with its holes.
     pub(crate) fn add_polygon(&mut self, rings: &[Part], class: u32) {
         thread_local!(static EARCUT: std::cell::RefCell<(earcut::Earcut<f32>, Vec<u32>)> = (earcut::Earcut::new(), Vec::new()).into());
-        if rings[0].points.len() < 4 {
+        if rings[0].distinct_points().len() < 4 {
             return;
         }
         let (first, mut holes) = (self.vertices.len(), Vec::new());
-        for (index, ring) in rings.iter().filter(|ring| ring.points.len() >= 4).enumerate() {
+        // Earcut sorts holes by the slopes of their edges, and panics on an edge of no length.
+        let rings = rings.iter().map(Part::distinct_points).filter(|ring| ring.len() >= 4);
+        for (index, ring) in rings.enumerate() {
             holes.extend((index > 0).then_some((self.vertices.len() - first) as u32));
             self.vertices.extend(
-                ring.points[1..]
-                    .iter()
-                    .map(|&point| Vertex::new(point, Vec2::ZERO, 0.0, [0, 0], class)),
+                ring[1..].iter().map(|&point| Vertex::new(point, Vec2::ZERO, 0.0, [0, 0], class)),
             );
         }
         EARCUT.with_borrow_mut(|(earcut, triangles)| {
@@ -132,4 +132,23 @@ impl Mesh {
             });
         }
     }
+}
+
+#[test]
+fn holes_that_share_a_repeated_corner_are_filled_round() {
+    let part = |points: &[[f32; 2]]| Part {
+        points: points.iter().map(|&point| point.into()).collect(),
+        ..Part::default()
+    };
+    let mut rings = vec![part(&[[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0], [0.0, 0.0]])];
+    rings.extend((0..60).map(|i| {
+        let (corner, y) = ([0.1, 0.5], 0.1 + (i * 37 % 60) as f32 / 80.0);
+        let mut points = vec![[0.9, y], corner, [0.9, y + 0.01], [0.9, y]];
+        points.splice(1..1, vec![corner; 2 * (i % 2)]);
+        part(&points)
+    }));
+    let mut mesh = Mesh::default();
+    mesh.add_polygon(&rings, 0);
+    assert_eq!(mesh.vertices.len(), 4 + 60 * 3);
+    assert!(!mesh.indices.is_empty());
 }

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use hypso_map::render::camera::AutoFlatten;
 use hypso_map::source::Location;
-use hypso_map::{Map, Orbit, Quality};
+use hypso_map::{Map, Orbit, Pointer, Quality};
 use winit::application::ApplicationHandler;
 use winit::event::{ElementState, KeyEvent, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
@@ -12,7 +12,7 @@ use winit::window::WindowId;
 
 use super::keys::{self, Request};
 use super::overlay::Overlay;
-use super::pointer::{DoubleClick, Pointer};
+
 use super::screen::Screen;
 use crate::args::MapArgs;
 
@@ -212,11 +212,8 @@ impl ApplicationHandler<Wake> for App {
                         | CursorMoved { .. }
                         | CursorLeft { .. }
                 );
-                let levels = if self.pointer.modifiers.shift_key() { -1.0 } else { 1.0 };
-                let double_click = self.pointer.handle(&event, now, self.map.rig());
-                double_click.map_or(Ok(()), |DoubleClick(pixel)| {
-                    keys::zoom_towards(pixel, levels, &mut self.map)
-                })
+                self.pointer.handle(&event, now, &mut self.map);
+                Ok(())
             }
         };
         if let Err(error) = result {

@@ -3,7 +3,7 @@ use std::time::Duration;
 use anyhow::Result;
 use hypso_map::render::drape::LoadMode;
 use hypso_map::render::tilecover::glam::DVec2;
-use hypso_map::{LonLat, Map, Orbit};
+use hypso_map::{Map, Orbit};
 use winit::keyboard::{Key, NamedKey};
 
 pub const HELP: &str = "\
@@ -45,8 +45,8 @@ pub fn press(key: &Key, shift: bool, map: &mut Map, home: Orbit) -> Result<Optio
         (Key::Named(NamedKey::ArrowRight), _) => arrow(DVec2::X, shift, map),
         (Key::Named(NamedKey::ArrowUp), _) => arrow(DVec2::NEG_Y, shift, map),
         (Key::Named(NamedKey::ArrowDown), _) => arrow(DVec2::Y, shift, map),
-        (_, "+" | "=") => zoom_towards(map.camera().viewport().center_px(), 1.0, map)?,
-        (_, "-") => zoom_towards(map.camera().viewport().center_px(), -1.0, map)?,
+        (_, "+" | "=") => map.zoom_towards(map.camera().viewport().center_px().into(), 1.0),
+        (_, "-") => map.zoom_towards(map.camera().viewport().center_px().into(), -1.0),
         (_, "n") => {
             map.rig().ease_to(Orbit { bearing_deg: 0.0, roll_deg: 0.0, ..orbit }, 2 * STEP)?
         }
@@ -95,19 +95,4 @@ fn arrow(direction: DVec2, turns: bool, map: &mut Map) {
         },
         now,
     );
-}
-
-/// Eases by `levels` of zoom, keeping the ground under `pixel` about where it is.
-pub fn zoom_towards(pixel: DVec2, levels: f64, map: &mut Map) -> Result<()> {
-    let orbit = map.camera().orbit();
-    let (focus, pivot) = (
-        orbit.center.to_world(),
-        map.pick(pixel.into()).map_or(orbit.center, |ground| ground.place).to_world(),
-    );
-    let offset = hypso_map::render::tilecover::nearest_copy(pivot, focus) - focus;
-    let center =
-        LonLat::from_world((focus + offset * (1.0 - (-levels).exp2())).saturate()).wrapped();
-    Ok(map
-        .rig()
-        .ease_to(Orbit { center, zoom: (orbit.zoom + levels).clamp(0.0, 22.0), ..orbit }, STEP)?)
 }

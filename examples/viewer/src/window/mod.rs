@@ -3,7 +3,7 @@
 mod app;
 mod keys;
 mod overlay;
-mod pointer;
+
 mod screen;
 
 pub use app::App;

@@ -14,7 +14,7 @@ use hypso_tilecover::{HeightRange, Ray, Rect, View};
 use super::Frame;
 use super::page_shadows::PageShadows;
 use super::wants::Wants;
-use crate::{Block, Layer, Want};
+use crate::{BuildingTile, Layer, Want};
 pub(crate) use shadow_map::{SHADOW_PX, ShadowMaps};
 pub(crate) use stand::{Row, Stand};
 
@@ -24,7 +24,7 @@ pub struct BuildingHit<'a> {
     /// The ray's parameter.
     pub t: f64,
     /// The block that the building is in.
-    pub block: &'a Block,
+    pub block: &'a BuildingTile,
     /// The tag of the part that is met.
     pub tag: u32,
 }
@@ -80,7 +80,7 @@ impl Town {
     pub(crate) fn stand(
         &mut self,
         frame: &Frame<'_>,
-        blocks: &[Block],
+        blocks: &[BuildingTile],
         shadows: &PageShadows,
         (wants, listed): (&mut Wants, &mut Vec<Want>),
     ) {
@@ -93,7 +93,7 @@ impl Town {
                 stand.block.layer == block.layer
                     && Arc::ptr_eq(&stand.block.buildings, &block.buildings)
             };
-            if self.stands.iter().any(is_it) || !Block::fits(&block.buildings) {
+            if self.stands.iter().any(is_it) || !BuildingTile::fits(&block.buildings) {
                 continue;
             }
             let mut stand = self
@@ -135,7 +135,7 @@ impl Town {
     fn join(&mut self) {
         for layer in self.stands.chunk_by_mut(|a, b| a.block.layer == b.block.layer) {
             join_across_tiles(&mut Vec::from_iter(layer.iter_mut().map(Stand::unjoined)));
-            let tiles = Vec::from_iter(layer.iter().map(|stand| stand.block.buildings.tile()));
+            let tiles = Vec::from_iter(layer.iter().filter_map(Stand::standing_tile));
             layer.iter_mut().for_each(|stand| stand.fill_rows(&tiles, self.version));
         }
     }
@@ -157,7 +157,7 @@ impl Town {
             let Layer::Buildings(extrusion) = frame.scene.layers[layer] else { continue };
             let shown = stands.iter().filter(|_| extrusion.opacity > 0.0);
             for (stand, shift) in shown.flat_map(|stand| {
-                stand.shifts_into(view.footprint()).map(move |shift| (stand, shift))
+                stand.shifts_into(view.ground_rect()).map(move |shift| (stand, shift))
             }) {
                 let (tile, placement) =
                     (stand.block.buildings.tile(), self.placements.len() as u32);

@@ -4,19 +4,19 @@ use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 use hypso_elevation::{Shadows, Snapshot, TileState};
-use hypso_extrusion::{Buildings, Ground, Mesh, Stance};
+use hypso_extrusion::{Buildings, GroundSamples, Stance};
 use hypso_tilecover::glam::DVec2;
 use hypso_tilecover::{DemTile, HeightRange, Priority, Ray, Rect, TileId, nearest_copy};
 use rustc_hash::FxHasher;
 
 use crate::plan::page_shadows::PageShadows;
 use crate::plan::wants::Wants;
-use crate::{Block, Frame, Want};
+use crate::{BuildingTile, Frame, Want};
 
-/// A [`Block`], and how it stands on the ground.
+/// A [`BuildingTile`], and how it stands on the ground.
 #[derive(Debug)]
 pub(crate) struct Stand {
-    pub(crate) block: Block,
+    pub(crate) block: BuildingTile,
     pub(crate) serial: u64,
     /// By part.
     pub(crate) rows: Vec<Row>,
@@ -25,7 +25,7 @@ pub(crate) struct Stand {
     /// The DEM tiles under it, and the version of the snapshot in which they were found.
     tiles: (Vec<DemTile>, Option<u64>),
     /// With a hash of those tiles. `None` until all have loaded.
-    ground: Option<(Ground, u64)>,
+    ground: Option<(GroundSamples, u64)>,
     /// The exaggeration that its stances are for. `None` if they are out of date.
     exaggeration: Option<f32>,
     /// Before and after they are joined to those of other tiles.
@@ -49,7 +49,7 @@ pub(crate) struct Row {
 }
 
 impl Stand {
-    pub(super) fn new(block: Block, serial: u64) -> Self {
+    pub(super) fn new(block: BuildingTile, serial: u64) -> Self {
         let (rows, version, tiles, ground, exaggeration, stances, shadows, chunk_heights) =
             Default::default();
         Self {
@@ -116,7 +116,7 @@ impl Stand {
         true
     }
 
-    pub(super) fn take_looks(&mut self, block: &Block) {
+    pub(super) fn take_looks(&mut self, block: &BuildingTile) {
         let looks = std::mem::replace(&mut self.block.looks, block.looks.clone());
         if !Arc::ptr_eq(&looks, &block.looks) && looks != block.looks {
             self.exaggeration = None;
@@ -160,16 +160,21 @@ impl Stand {
         (self.block.buildings.tile(), joined)
     }
 
-    /// `tiles` are all those of its layer.
+    /// Its tile, once its ground is known.
+    pub(super) fn standing_tile(&self) -> Option<TileId> {
+        self.ground.as_ref().map(|_| self.block.buildings.tile())
+    }
+
+    /// `tiles` are all those of its layer that stand.
     pub(super) fn fill_rows(&mut self, tiles: &[TileId], version: u64) {
-        let (Block { buildings, looks, .. }, stances) = (&self.block, &self.stances[1]);
+        let (BuildingTile { buildings, looks, .. }, stances) = (&self.block, &self.stances[1]);
         let row = |(part, stance): (usize, &Option<Stance>)| {
             let (Stance { foot_m, roof_m, floor_m, .. }, look) =
                 stance.zip(*looks.get(buildings.tag(part)? as usize)?)?;
             let shadow_m = self
                 .shadows
                 .as_ref()
-                .zip(buildings.middle(part))
+                .zip(buildings.center(part))
                 .map(|((shadows, _, scale), uv)| shadows.height_m(uv.as_dvec2()) * scale);
             // A shadow that barely lies on the ground is that of its own slope.
             let share = shadow_m
@@ -189,19 +194,20 @@ impl Stand {
             (self.rows, self.version) = (rows, version);
         }
 
-        let tile = buildings.tile();
+        let (tile, stances) = (buildings.tile(), &mut self.stances[1]);
         let chunk_heights = buildings.mesh().chunks.iter().map(|chunk| {
             let middle = tile.to_world(chunk.bounds[0].midpoint(chunk.bounds[1]).as_dvec2());
             let is_replaced = tiles
                 .iter()
                 .any(|other| other.z() > tile.z() && other.rect().contains_wrapped(middle));
-            let stances = stances
-                .get(chunk.parts.clone())
-                .filter(|_| !is_replaced)
-                .into_iter()
-                .flatten()
-                .flatten();
-            HeightRange::of(stances.flat_map(|stance| [stance.foot_m, stance.roof_m]))
+            let stances = stances.get_mut(chunk.parts.clone()).unwrap_or_default();
+            if is_replaced {
+                // Rays pass through what is not drawn.
+                stances.fill(None);
+            }
+            HeightRange::of(
+                stances.iter().flatten().flat_map(|stance| [stance.foot_m, stance.roof_m]),
+            )
         });
         self.chunk_heights = chunk_heights.collect();
         self.heights =
@@ -224,47 +230,14 @@ impl Stand {
         })
     }
 
-    /// The indices of the chunks whose boxes are `seen`, in few runs. `tolerance` says how far, in
-    /// world units, the walls in a box may stray.
+    /// What [`Buildings::runs`] gives for it.
     pub(super) fn runs(
         &self,
         shift: DVec2,
         seen: impl Fn(&Rect, HeightRange) -> bool,
         tolerance: impl Fn(&Rect, HeightRange) -> f64,
     ) -> impl Iterator<Item = Range<u32>> {
-        /// Drawing this many indices that are off screen costs less than one more draw.
-        const LONGEST_GAP: u32 = 4_000;
-        let (tile, chunks) = (self.block.buildings.tile(), &self.block.buildings.mesh().chunks);
-        let rect = move |[min, max]: [DVec2; 2]| Rect {
-            min: tile.to_world(min) + shift,
-            max: tile.to_world(max) + shift,
-        };
-        let levels = [0, 1, 2, 3].map(|quarter| {
-            let corner = 0.5 * DVec2::new((quarter % 2).into(), (quarter / 2).into());
-            let most = tolerance(&rect([corner, corner + 0.5]), self.heights) / tile.width();
-            Mesh::TOLERANCES.iter().rposition(|&own| f64::from(own) <= most).unwrap_or(0)
-        });
-        // An empty range is a chunk that a finer tile draws, which no run may take in.
-        let shown = chunks.iter().zip(&self.chunk_heights).filter_map(move |(chunk, heights)| {
-            if heights.is_empty() {
-                return Some(0..0);
-            }
-            seen(&rect(chunk.bounds.map(|corner| corner.as_dvec2())), *heights)
-                .then(|| chunk.indices[levels[usize::from(chunk.quarter)]].clone())
-        });
-        let (mut shown, level_of) = (shown.peekable(), |index: u32| {
-            chunks.last().map(|last| last.indices.partition_point(|level| level.end <= index))
-        });
-        std::iter::from_fn(move || {
-            let mut run = shown.find(|run| !run.is_empty())?;
-            while let Some(next) = shown.next_if(|next| {
-                (run.end..=run.end + LONGEST_GAP).contains(&next.start)
-                    && level_of(next.start) == level_of(run.start)
-            }) {
-                run.end = next.end;
-            }
-            Some(run)
-        })
+        self.block.buildings.runs(shift, &self.chunk_heights, seen, tolerance)
     }
 
     /// The ray's parameter, and the tag of the part that it meets.
@@ -294,9 +267,16 @@ fn tiles_under(tile: TileId, snapshot: &Snapshot) -> Vec<DemTile> {
     for zoom in zooms(tile, snapshot).into_iter().rev() {
         // The smoothed level is not known until the true one has loaded.
         if tiles.iter().all(|&tile| snapshot.state(tile) != TileState::Pending) {
-            for probe in (0..16).map(|i| DVec2::new((i % 4).into(), (i / 4).into()) * 0.4 - 0.1) {
-                snapshot
-                    .true_height_at_zoom_m(tile.to_world(probe), zoom, |tile, _| tiles.push(tile));
+            let grid = (0..16).map(|i| DVec2::new((i % 4).into(), (i / 4).into()) * 0.4 - 0.1);
+            let probes = grid.map(|probe| tile.to_world(probe));
+            // Data that is smaller than the tile can lie between those.
+            let data = snapshot.coverage().bounds;
+            let inner =
+                [data.min, data.max, data.min.with_x(data.max.x), data.min.with_y(data.max.y)]
+                    .map(|corner| corner.lerp(data.center(), 1e-9));
+            let inner = inner.map(|corner| corner.clamp(tile.rect().min, tile.rect().max));
+            for probe in probes.chain(inner) {
+                snapshot.true_height_at_zoom_m(probe, zoom, |tile, _| tiles.push(tile));
             }
         }
     }

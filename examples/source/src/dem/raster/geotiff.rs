@@ -7,6 +7,7 @@ use geotiff_reader::{GeoTiffFile, GeoTiffOpenOptions};
 use hypso_tilecover::glam::{DAffine2, UVec2};
 use lru::LruCache;
 use parking_lot::Mutex;
+use tiff_reader::{ExtraSample, Ifd, TiffError};
 
 use super::{Crs, Raster, Read};
 
@@ -60,11 +61,7 @@ pub(super) fn open(path: &Path, crs: Option<&str>) -> Result<Raster, String> {
         _ => 1.0,
     };
     let size = UVec2::new(file.width(), file.height());
-    let stored = ifd
-        .tile_width()
-        .zip(ifd.tile_height())
-        .map_or(UVec2::new(size.x, ifd.rows_per_strip()), UVec2::from)
-        .clamp(UVec2::ONE, size.max(UVec2::ONE));
+    let stored = stored_block(ifd);
     let width = stored.x * 256_u32.div_ceil(stored.x);
     Ok(Raster {
         path: path.to_owned(),
@@ -113,33 +110,93 @@ impl Read for GeoTiff {
         let whole = [file.width(), file.height()].map(|side| side.div_ceil(1 << level));
         let overviews =
             (0..file.overview_count()).filter_map(|overview| file.overview_ifd(overview).ok());
+        let overviews = overviews.filter(|ifd| !is_mask(ifd));
         let mut levels = file.tiff().ifd(file.base_ifd_index()).into_iter().chain(overviews);
         let Some(ifd) = levels.find(|ifd| [ifd.width(), ifd.height()] == whole) else {
             return Ok(None);
         };
 
-        let [left, top, width, height] =
-            [corner.x, corner.y, size.x, size.y].map(|pixels| pixels as usize);
-        macro_rules! read {
-            ($sample:ty) => {
-                file.tiff()
-                    .read_band_window_from_ifd::<$sample>(ifd, 0, top, left, height, width)
-                    .map(|values| values.iter().map(|&value| self.height_m(value.into())).collect())
-            };
+        let unreadable = |cause| format!("its pixels cannot be read ({cause})");
+        let mut heights_m = read_band(&file, ifd, 0, [corner, size], |value| self.height_m(value))
+            .map_err(unreadable)?;
+
+        // GDAL marks voids in three more ways: an alpha band, a mask, and blocks that it leaves out.
+        let is_alpha = |extra: &ExtraSample| {
+            matches!(extra, ExtraSample::AssociatedAlpha | ExtraSample::UnassociatedAlpha)
+        };
+        let has_alpha = file.band_count() == 2
+            && ifd.extra_samples().is_ok_and(|extras| extras.iter().any(is_alpha));
+        let mask = file
+            .tiff()
+            .ifds()
+            .iter()
+            .find(|mask| is_mask(mask) && [mask.width(), mask.height()] == whole);
+        if mask.is_none() && file.tiff().ifds().iter().any(is_mask) && level > 0 {
+            return Ok(None);
         }
-        let first = |values: Result<Vec<u16>, _>| {
-            values.ok().and_then(|values| values.first().copied()).unwrap_or(1)
+        if let Some((ifd, band)) = mask.map(|mask| (mask, 0)).or(has_alpha.then_some((ifd, 1))) {
+            let voids = read_band(&file, ifd, band, [corner, size], |value| {
+                if value == 0.0 { f32::NAN } else { 0.0 }
+            })
+            .map_err(unreadable)?;
+            heights_m.iter_mut().zip(voids).for_each(|(height_m, void)| *height_m += void);
+        }
+        let lengths =
+            ifd.tile_byte_counts().or_else(|| ifd.strip_byte_counts()).unwrap_or_default();
+        if lengths.contains(&0) {
+            let (block, columns) = (stored_block(ifd), whole[0].div_ceil(stored_block(ifd).x));
+            for (height_m, index) in heights_m.iter_mut().zip(0..) {
+                let at = (corner + UVec2::new(index % size.x, index / size.x)) / block;
+                if lengths.get((at.y * columns + at.x) as usize) == Some(&0) {
+                    *height_m = f32::NAN;
+                }
+            }
+        }
+        Ok(Some(heights_m))
+    }
+}
+
+/// The size of the tiles or strips that `ifd` is stored in.
+fn stored_block(ifd: &Ifd) -> UVec2 {
+    let size = UVec2::new(ifd.width(), ifd.height());
+    ifd.tile_width()
+        .zip(ifd.tile_height())
+        .map_or(size.with_y(ifd.rows_per_strip()), UVec2::from)
+        .clamp(UVec2::ONE, size.max(UVec2::ONE))
+}
+
+fn is_mask(ifd: &Ifd) -> bool {
+    const TRANSPARENCY_MASK: u16 = 4;
+    ifd.photometric_interpretation() == Some(TRANSPARENCY_MASK)
+}
+
+fn read_band(
+    file: &GeoTiffFile,
+    ifd: &Ifd,
+    band: usize,
+    [corner, size]: [UVec2; 2],
+    convert: impl Fn(f64) -> f32,
+) -> Result<Vec<f32>, TiffError> {
+    let [left, top, width, height] =
+        [corner.x, corner.y, size.x, size.y].map(|pixels| pixels as usize);
+    macro_rules! read {
+        ($sample:ty) => {
+            file.tiff()
+                .read_band_window_from_ifd::<$sample>(ifd, band, top, left, height, width)
+                .map(|values| values.iter().map(|&value| convert(value.into())).collect())
         };
-        let heights_m = match (first(ifd.sample_format()), first(ifd.bits_per_sample())) {
-            (3, 64) => read!(f64),
-            (3, _) => read!(f32),
-            (2, 32) => read!(i32),
-            (2, 16) => read!(i16),
-            (2, _) => read!(i8),
-            (_, 32) => read!(u32),
-            (_, 16) => read!(u16),
-            _ => read!(u8),
-        };
-        heights_m.map(Some).map_err(|cause| format!("its pixels cannot be read ({cause})"))
+    }
+    let first = |values: Result<Vec<u16>, _>| {
+        values.ok().and_then(|values| values.first().copied()).unwrap_or(1)
+    };
+    match (first(ifd.sample_format()), first(ifd.bits_per_sample())) {
+        (3, 64) => read!(f64),
+        (3, _) => read!(f32),
+        (2, 32) => read!(i32),
+        (2, 16) => read!(i16),
+        (2, _) => read!(i8),
+        (_, 32) => read!(u32),
+        (_, 16) => read!(u16),
+        _ => read!(u8),
     }
 }

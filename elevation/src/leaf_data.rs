@@ -23,9 +23,9 @@ pub enum Borders {
 /// The DEM data under one leaf. Finding it is cheap; [`window`](Self::window) reads it.
 ///
 /// It takes in no tile but those that it reported as wanted, and their stand-ins. So a settled
-/// footprint is the same whatever else is cached.
+/// leaf data is the same whatever else is cached.
 #[derive(Clone, Debug)]
-pub struct Footprint {
+pub struct LeafData {
     leaf: TileId,
     data: Option<Arc<Bordered>>,
     pending: bool,
@@ -37,13 +37,13 @@ impl Snapshot {
     /// The data under `leaf`, from `dem` or its nearest loaded ancestor.
     ///
     /// `want` hears of every tile that the result depends on, loaded or not.
-    pub fn footprint(
+    pub fn leaf_data(
         &self,
         leaf: TileId,
         dem: DemTile,
         borders: Borders,
         mut want: impl FnMut(DemTile, Priority),
-    ) -> Footprint {
+    ) -> LeafData {
         let tile = leaf.ancestor_at(dem.id().z());
         let (own, pending) = self.resolve(tile, |tile| want(tile, Priority::Own));
         // A finer tile than was asked for is better than a hole.
@@ -64,34 +64,34 @@ impl Snapshot {
             })
         });
         let pending = pending || data.as_ref().is_some_and(|data| data.pending);
-        Footprint { leaf, data: data.map(Arc::new), pending, clip: None }
+        LeafData { leaf, data: data.map(Arc::new), pending, clip: None }
     }
 
-    /// The footprint to read a [`height_range`](Footprint::height_range) from, for a node of a
+    /// The leaf_data to read a [`height_range`](LeafData::height_range) from, for a node of a
     /// cover's walk. It wants neighbours only where the node is a few samples wide.
-    pub fn bounding_footprint(
+    pub fn bounding_leaf_data(
         &self,
         node: TileId,
         dem: DemTile,
         mut want: impl FnMut(DemTile, Priority),
-    ) -> Footprint {
-        let footprint = self.footprint(node, dem, Borders::Extrapolated, &mut want);
-        match &footprint.data {
+    ) -> LeafData {
+        let leaf_data = self.leaf_data(node, dem, Borders::Extrapolated, &mut want);
+        match &leaf_data.data {
             Some(data) if block_of(node, &data.own).is_none() => {
-                self.footprint(node, dem, Borders::Neighbours, want)
+                self.leaf_data(node, dem, Borders::Neighbours, want)
             }
-            _ => footprint,
+            _ => leaf_data,
         }
     }
 }
 
-impl Footprint {
-    /// The footprint of a leaf where no DEM exists.
+impl LeafData {
+    /// The leaf data of a leaf where no DEM exists.
     pub fn none(leaf: TileId) -> Self {
         Self { leaf, data: None, pending: false, clip: None }
     }
 
-    /// The same footprint with nothing known outside `bounds`.
+    /// The same leaf_data with nothing known outside `bounds`.
     pub fn clipped(self, bounds: Rect) -> Self {
         let rect = self.leaf.rect();
         if !bounds.overlaps_wrapped(&rect) {

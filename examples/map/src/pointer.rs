@@ -1,11 +1,14 @@
 use std::time::Duration;
 
-use hypso_map::Gesture;
-use hypso_map::render::camera::Rig;
-use hypso_map::render::tilecover::glam::DVec2;
+use hypso_render::camera::Rig;
+use hypso_render::tilecover::glam::DVec2;
 use winit::event::{ElementState, MouseButton, MouseScrollDelta, Touch, TouchPhase, WindowEvent};
 use winit::keyboard::ModifiersState;
 
+use crate::{Gesture, Map};
+
+/// A pointer that moves further than this many physical pixels has not clicked.
+const CLICK_PX: f64 = 12.0;
 const DOUBLE_CLICK: Duration = Duration::from_millis(350);
 
 /// What a logical pixel of a right-drag adds to the bearing and to the pitch.
@@ -16,34 +19,50 @@ const LEVELS_PER_NOTCH: f64 = 0.35;
 const LEVELS_PER_PX: f64 = 0.006;
 
 /// Turns the mouse, the touchpad and fingers into gestures.
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub struct Pointer {
     /// `None` outside the window.
     pub position: Option<DVec2>,
+    /// The keys that are held.
     pub modifiers: ModifiersState,
     drag: Option<Drag>,
+    pressed_at: DVec2,
     last_click: Option<(Duration, DVec2)>,
     fingers: Vec<(u64, DVec2)>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 enum Drag {
     Pan,
     Turn,
     Look,
 }
 
-/// A double click or a double tap, which zooms by a level.
-pub struct DoubleClick(pub DVec2);
-
 impl Pointer {
-    /// Steers `rig` by `event`.
+    /// Steers `map` by `event`, and returns the pixel of a click or a tap. A second one zooms in.
     pub fn handle(
         &mut self,
         event: &WindowEvent,
         now: Duration,
-        rig: &mut Rig,
-    ) -> Option<DoubleClick> {
+        map: &mut Map,
+    ) -> Option<[f64; 2]> {
+        map.set_time(now);
+        let at = self
+            .steer(event, now, map.rig())
+            .filter(|at| at.distance(self.pressed_at) < CLICK_PX)?;
+        let is_double = self.last_click.take().is_some_and(|(time, place)| {
+            now.saturating_sub(time) < DOUBLE_CLICK && place.distance(at) < CLICK_PX
+        });
+        if is_double {
+            map.zoom_towards(at.into(), if self.modifiers.shift_key() { -1.0 } else { 1.0 });
+            return None;
+        }
+        self.last_click = Some((now, at));
+        Some(at.into())
+    }
+
+    /// Returns where the pointer was let go, if it was.
+    fn steer(&mut self, event: &WindowEvent, now: Duration, rig: &mut Rig) -> Option<DVec2> {
         let viewport = rig.camera().viewport();
         let about = self.position.unwrap_or(viewport.center_px());
         let is_first_person = rig.camera().orbit().pitch_deg > rig.max_pitch_deg || rig.is_posed();
@@ -67,6 +86,7 @@ impl Pointer {
                 }
             }
             WindowEvent::MouseInput { state: ElementState::Pressed, button, .. } => {
+                self.pressed_at = about;
                 steer(Gesture::Grab(about));
                 let pans = button == MouseButton::Left && !self.modifiers.control_key();
                 let turn = if is_first_person || self.modifiers.shift_key() {
@@ -79,7 +99,7 @@ impl Pointer {
             WindowEvent::MouseInput { .. } | WindowEvent::Focused(false) => {
                 let drag = self.drag.take()?;
                 steer(Gesture::Release);
-                return self.click(now, about).filter(|_| drag == Drag::Pan);
+                return Some(about).filter(|_| drag == Drag::Pan);
             }
             WindowEvent::MouseWheel { delta, .. } => {
                 let levels = match delta {
@@ -99,7 +119,7 @@ impl Pointer {
                 steer(Gesture::Turn { bearing_deg: delta.into(), pitch_deg: 0.0 })
             }
             WindowEvent::Touch(touch) => {
-                return self.touch(touch, now, viewport.pixel_ratio(), steer);
+                return self.touch(touch, viewport.pixel_ratio(), steer);
             }
             _ => {}
         }
@@ -110,13 +130,13 @@ impl Pointer {
     fn touch(
         &mut self,
         Touch { id, phase, location, .. }: Touch,
-        now: Duration,
         pixel_ratio: f64,
         mut steer: impl FnMut(Gesture),
-    ) -> Option<DoubleClick> {
+    ) -> Option<DVec2> {
         let at = DVec2::new(location.x, location.y);
         let Some(index) = self.fingers.iter().position(|(known, _)| *known == id) else {
             self.fingers.push((id, at));
+            self.pressed_at = at;
             steer(Gesture::Grab(self.fingers[0].1));
             return None;
         };
@@ -126,7 +146,7 @@ impl Pointer {
             steer(
                 self.fingers.first().map_or(Gesture::Release, |&(_, other)| Gesture::Grab(other)),
             );
-            return self.click(now, at).filter(|_| self.fingers.is_empty());
+            return Some(at).filter(|_| self.fingers.is_empty());
         }
         steer(match self.fingers[..] {
             [_] => Gesture::DragTo(at),
@@ -140,14 +160,5 @@ impl Pointer {
             },
         });
         None
-    }
-
-    fn click(&mut self, now: Duration, at: DVec2) -> Option<DoubleClick> {
-        let is_second = |(time, place): (Duration, DVec2)| {
-            now - time < DOUBLE_CLICK && place.distance(at) < 12.0
-        };
-        let is_double = self.last_click.take().is_some_and(is_second);
-        self.last_click = (!is_double).then_some((now, at));
-        is_double.then_some(DoubleClick(at))
     }
 }

@@ -5,7 +5,7 @@ fn the_host_paints_its_rings_and_stands_its_pylon_on_the_ground() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("volcano.png");
     assert!(
-        std::process::Command::new(env!("CARGO_BIN_EXE_bare_wgpu"))
+        std::process::Command::new(env!("CARGO_BIN_EXE_bare-wgpu"))
             .arg(&path)
             .status()
             .unwrap()

@@ -1,13 +1,13 @@
-use hypso_elevation::{Borders, Footprint, Snapshot};
+use hypso_elevation::{Borders, LeafData, Snapshot};
 use hypso_tilecover::{DemTile, HeightRange, Priority, TileId};
 use rustc_hash::FxHashMap;
 
 /// Several views' worth of nodes.
 const MOST_KEPT: usize = 4096;
 
-/// The footprints of each DEM, kept from frame to frame until its data changes.
+/// The leaf data of each DEM, kept from frame to frame until its data changes.
 #[derive(Debug, Default)]
-pub(crate) struct Footprints(Vec<OfDem>);
+pub(crate) struct KnownLeaves(Vec<OfDem>);
 
 #[derive(Debug, Default)]
 struct OfDem {
@@ -16,7 +16,7 @@ struct OfDem {
     wants: Vec<(DemTile, Priority)>,
 }
 
-/// Which footprint.
+/// Which leaf data.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Request {
     pub(crate) tile: TileId,
@@ -29,13 +29,13 @@ pub(crate) struct Request {
 
 #[derive(Debug)]
 pub(crate) struct Known {
-    pub(crate) footprint: Footprint,
+    pub(crate) leaf_data: LeafData,
     /// Empty but for a node of the walk.
     pub(crate) range: HeightRange,
     wants: std::ops::Range<usize>,
 }
 
-impl Footprints {
+impl KnownLeaves {
     /// Lets go of the grids that `dems` no longer have.
     pub(crate) fn follow(&mut self, dems: &[Snapshot]) {
         self.0.resize_with(dems.len(), OfDem::default);
@@ -60,16 +60,16 @@ impl Footprints {
         let known = known.entry(request).or_insert_with(|| {
             let (Request { tile, dem_tile, borders, clips }, first) = (request, wants.len());
             let note = |tile, priority| wants.push((tile, priority));
-            let mut footprint = match borders {
-                Some(borders) => snapshot.footprint(tile, dem_tile, borders, note),
-                None => snapshot.bounding_footprint(tile, dem_tile, note),
+            let mut leaf_data = match borders {
+                Some(borders) => snapshot.leaf_data(tile, dem_tile, borders, note),
+                None => snapshot.bounding_leaf_data(tile, dem_tile, note),
             };
             if clips {
-                footprint = footprint.clipped(snapshot.coverage().bounds);
+                leaf_data = leaf_data.clipped(snapshot.coverage().bounds);
             }
             let range =
-                if borders.is_none() { footprint.height_range() } else { HeightRange::EMPTY };
-            Known { footprint, range, wants: first..wants.len() }
+                if borders.is_none() { leaf_data.height_range() } else { HeightRange::EMPTY };
+            Known { leaf_data, range, wants: first..wants.len() }
         });
         wants[known.wants.clone()].iter().for_each(|&(tile, priority)| want(tile, priority));
         known

@@ -1,7 +1,7 @@
 //! A bare wgpu program with its own device, pass and sample count, in which hypso is a guest.
 //!
 //! It paints rings onto a volcano and stands a pylon on its flank:
-//! `cargo run -p hypso-hosts --bin bare_wgpu -- volcano.png`
+//! `cargo run --release -p bare-wgpu -- volcano.png`
 
 use std::error::Error;
 
