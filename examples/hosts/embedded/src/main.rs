@@ -97,9 +97,11 @@ impl App {
     fn handle(&mut self, event: &WindowEvent) -> Result<(), Box<dyn Error>> {
         let (Some(screen), now) = (&mut self.screen, self.started.elapsed()) else { return Ok(()) };
         if let Some(pixel) = self.pointer.handle(event, now, &mut self.map) {
-            let name = self.map.features_at(pixel)?.first().map_or("nothing".into(), |feature| {
-                format!("{} {}", feature.layer, json!(feature.properties))
-            });
+            let features = self.map.features_at(pixel)?;
+            let names = features
+                .iter()
+                .map(|feature| format!("{} {}", feature.layer, json!(feature.properties)));
+            let name = Vec::from_iter(names).join(" over ");
             screen.window.set_title(&name);
             println!("clicked {name}");
         }

@@ -37,5 +37,6 @@ fn the_boat_sails_to_the_lakes_middle_and_a_click_names_it() {
     // `timeout` passes this signal on.
     Command::new("sh").args(["-c", &format!("kill {}", app.id())]).status().unwrap();
     app.wait().and(xvfb.wait()).unwrap();
-    assert_eq!(clicked.as_deref(), Some(r#"clicked boat {"name":"Swift"}"#));
+    let clicked = clicked.unwrap();
+    assert!(clicked.contains(r#"boat {"name":"Swift"} over "#), "{clicked}");
 }

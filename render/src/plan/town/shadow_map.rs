@@ -91,7 +91,7 @@ impl ShadowMaps {
                         .runs(
                             shift,
                             |rect, heights| is_on_map(clip_from_world, rect, heights),
-                            |_, _| 0.0,
+                            |_, _| 0.5 * [1.0, FAR_SCALE][index] * self.texel_m / scale_m,
                         )
                         .map(draw),
                 );
