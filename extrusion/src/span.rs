@@ -1,5 +1,5 @@
 use hypso_tilecover::glam::{DVec2, DVec3};
-use hypso_tilecover::{Ray, Rect, TileId, clip_line};
+use hypso_tilecover::{Ray, Rect, TileId, clip_line, nearest_copy};
 
 use crate::chain::{Chain, chains, nearest_on};
 
@@ -198,13 +198,13 @@ impl Decks {
         self.nearest(world, reach, |_, way| is_along(way))
     }
 
-    /// Where `ray` comes down through the level of each bridge within `reach` of it, by the ray's
+    /// Where `ray` comes down through the level of each bridge or tunnel within `reach` of it, by the ray's
     /// parameter. The ray's heights are true ones too.
     pub fn crossings(&self, ray: Ray, reach: f64) -> impl Iterator<Item = (f64, &Piece)> {
         self.iter().filter_map(move |(piece, line)| {
             let crossings = line.array_windows().filter_map(|&[from, to]| {
                 let t = (from.z.midpoint(to.z) - ray.origin.z) / ray.direction.z;
-                let at = ray.at(t).truncate();
+                let at = nearest_copy(ray.at(t).truncate(), from.truncate());
                 let gap = from
                     .lerp(to, nearest_on([from.truncate(), to.truncate()], at))
                     .truncate()

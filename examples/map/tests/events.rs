@@ -66,3 +66,23 @@ fn a_jump_keeps_the_view_distance() {
     bench.map.jump_to(orbit(12.0, 70.0)).unwrap();
     assert_eq!(bench.map.camera().view_distance_m(), 7_000.0);
 }
+
+#[test]
+fn a_pose_keeps_its_true_height_under_a_new_exaggeration() {
+    let mut bench = Bench::new(style(json!([])), ridge);
+    bench.settled(orbit(12.0, 60.0));
+    let pose = bench.map.pose();
+    bench.map.set_pose(pose).unwrap();
+    bench.map.edit_style(|style| style.set_exaggeration(2.0)).unwrap();
+    bench.offscreen.settle(&mut bench.map, |_| {}).unwrap();
+    assert!((bench.map.pose().eye_m - pose.eye_m).abs() < 1.0);
+}
+
+#[test]
+fn ground_with_no_dem_lies_at_the_fill_height() {
+    let mut style = style(json!([background("white")]));
+    style["terrain"]["hypso:fill-height"] = 700.into();
+    let mut bench = Bench::new(style, |_| f64::NAN);
+    bench.settled(orbit(12.0, 0.0));
+    assert_eq!(bench.map.plan().surface().drawn_height_m(CENTER.to_world()), Some(700.0));
+}

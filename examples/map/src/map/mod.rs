@@ -142,9 +142,14 @@ impl Map {
         self.sources.update_symbols(&style, &self.fonts, &self.sprite);
         self.labels.forget_style();
         self.crossings.forget_style();
+        // A pose's heights are true ones, so it rises and falls with the exaggeration.
+        let (pose, old_scale) = (self.pose(), self.height_scale());
         self.style = style;
         self.stack.forget_style();
         self.sources.signal.raise();
+        if self.rig.is_posed() && self.height_scale() != old_scale {
+            self.hold_pose(pose)?;
+        }
         Ok(())
     }
 

@@ -51,13 +51,17 @@ impl Map {
 
     /// Moves the camera at once to a pose whose heights are true ones.
     pub fn set_pose(&mut self, pose: Pose) -> Result<(), Error> {
+        self.hold_pose(pose)?;
+        Ok(self.rig.adjust(|camera| camera.set_view_distance_m(POSE_VIEW_DISTANCE_M))?)
+    }
+
+    pub(super) fn hold_pose(&mut self, pose: Pose) -> Result<(), Error> {
         let scale = self.height_scale();
-        self.rig.set_pose(Pose {
+        Ok(self.rig.set_pose(Pose {
             eye_m: pose.eye_m * scale,
             look_at_m: pose.look_at_m.map(|m| m * scale),
             ..pose
-        })?;
-        Ok(self.rig.adjust(|camera| camera.set_view_distance_m(POSE_VIEW_DISTANCE_M))?)
+        })?)
     }
 
     /// The camera as a pose whose heights are true ones.
@@ -72,7 +76,7 @@ impl Map {
     }
 
     /// The picture's metres in a true one, for an eye. Over a flat map it keeps its altitude.
-    fn height_scale(&self) -> f64 {
+    pub(super) fn height_scale(&self) -> f64 {
         self.style
             .terrain()
             .map(|terrain| terrain.exaggeration.into())

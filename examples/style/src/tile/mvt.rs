@@ -53,7 +53,7 @@ fn read_feature(
         let holes = polygon.interiors().iter().map(|ring| part(&ring.0, true));
         Vec::from_iter(std::iter::once(part(&polygon.exterior().0, false)).chain(holes))
     };
-    let (shape, parts) = match feature.geometry().map_err(|cause| cause.to_string())? {
+    let (shape, mut parts) = match feature.geometry().map_err(|cause| cause.to_string())? {
         MvtGeometry::Point(point) => (Shape::Point, vec![part(&[point.0], false)]),
         MvtGeometry::MultiPoint(points) => {
             (Shape::Point, points.iter().map(|point| part(&[point.0], false)).collect())
@@ -68,7 +68,25 @@ fn read_feature(
         }
         _ => return Ok(None),
     };
+    if shape == Shape::Polygon {
+        follow_first_winding(&mut parts);
+    }
     Ok(Some(Feature { id: feature.id().map(|id| Value::Number(id as f64)), shape, tags, parts }))
+}
+
+/// Version 1 of the format fixes no winding, so the first ring says how outer ones turn.
+fn follow_first_winding(rings: &mut [Part]) {
+    let [first, rest @ ..] = rings else { return };
+    let area = || {
+        first
+            .points
+            .array_windows()
+            .map(|[from, to]| from.as_dvec2().perp_dot(to.as_dvec2()))
+            .sum::<f64>()
+    };
+    if !rest.is_empty() && area() < 0.0 {
+        rest.iter_mut().for_each(|ring| ring.is_hole ^= true);
+    }
 }
 
 fn value(value: MvtValueRef<'_>) -> Value {
@@ -111,4 +129,25 @@ pub(crate) fn for_each_layer<T>(
         }
     }
     Ok(())
+}
+
+#[test]
+fn outer_rings_may_turn_either_way() {
+    let ring = |corners: [[f32; 2]; 4], is_hole| Part {
+        points: corners.map(Vec2::from).into(),
+        is_hole,
+        stretch: None,
+    };
+    let [right, left] = [
+        [[0.0, 0.0], [1.0, 0.0], [0.0, 1.0], [0.0, 0.0]],
+        [[0.0, 0.0], [0.0, 1.0], [1.0, 0.0], [0.0, 0.0]],
+    ];
+    // As the reader gives them: an outer ring, its hole, and a second outer ring.
+    for mut rings in [
+        [ring(right, false), ring(left, true), ring(right, false)],
+        [ring(left, false), ring(right, false), ring(left, true)],
+    ] {
+        follow_first_winding(&mut rings);
+        assert_eq!(rings.map(|ring| ring.is_hole), [false, true, false]);
+    }
 }
