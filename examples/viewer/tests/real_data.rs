@@ -183,19 +183,18 @@ fn maplibres_raster_tests_match() {
 #[test]
 #[ignore = "needs HYPSO_TEST_DATA"]
 fn maplibres_extrusions_stand_where_its_test_has_them() {
-    // They alone are a pure grey. MapLibre lets a slope bury them, so ours can be higher.
+    // They alone are a pure grey. The third, on the right, is left out: the slope buries
+    // MapLibre's, and ours is lifted clear of it.
     let [ours, expected] = render_test("fill-extrusion-multipolygon").map(|picture| {
-        Vec::from_iter(
-            picture
-                .pixels()
-                .map(|&image::Rgb([red, green, blue])| red == green && green == blue && red < 190),
-        )
+        Vec::from_iter(picture.enumerate_pixels().map(|(x, _, &image::Rgb([red, green, blue]))| {
+            x < 400 && red == green && green == blue && red < 190
+        }))
     });
     let count = |both: fn(bool, bool) -> bool| {
         ours.iter().zip(&expected).filter(|(a, b)| both(**a, **b)).count() as f64
     };
     let shared = count(|a, b| a && b) / count(|a, b| a || b);
-    assert!(shared > 0.6, "{shared}");
+    assert!(shared > 0.75, "{shared}");
 }
 
 #[test]
