@@ -265,11 +265,18 @@ impl Host {
             let has_lost_data = self.setup.detail.page_bytes < Some(100_000)
                 || self.setup.store_grids < 400
                 || changes.tiles.iter().any(|&tile| snapshot.state(tile) != TileState::Loaded);
+            // Better data can move that ground out of the picture, which leaves no hole.
+            let [old_m, new_m] = [&last.snapshot, &snapshot]
+                .map(|data| data.true_height_m(camera.focus().truncate()));
+            let has_moved = stats.holes == 0 && new_m.is_some() && new_m != old_m;
             assert!(
                 has_ground_at_focus
                     || !last.has_ground_at_focus
+                    || has_moved
                     || has_lost_data
-                    || changes.rescaled
+                    || changes.rescaled,
+                "{changes:?} takes the ground from {:?}",
+                camera.orbit()
             );
             // Work follows change: with none, there is none.
             for page in plan
