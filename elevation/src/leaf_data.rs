@@ -91,7 +91,7 @@ impl LeafData {
         Self { leaf, data: None, pending: false, clip: None }
     }
 
-    /// The same leaf_data with nothing known outside `bounds`.
+    /// The same data with nothing known outside `bounds`.
     pub fn clipped(self, bounds: Rect) -> Self {
         let rect = self.leaf.rect();
         if !bounds.overlaps_wrapped(&rect) {

@@ -269,10 +269,18 @@ impl Host {
             let [old_m, new_m] = [&last.snapshot, &snapshot]
                 .map(|data| data.true_height_m(camera.focus().truncate()));
             let has_moved = stats.holes == 0 && new_m.is_some() && new_m != old_m;
+            // A void that arrives takes the cell on its rim, until an ancestor fills it.
+            let focus = camera.focus().truncate();
+            let has_met_void = changes.tiles.iter().map(|tile| tile.id()).any(|tile| {
+                let rect = tile.rect();
+                focus.clamp(rect.min, rect.max).distance(focus) < tile.width() / f64::from(SIDE)
+                    && source(tile).is_some_and(|grid| grid.heights_m()[0].is_nan())
+            });
             assert!(
                 has_ground_at_focus
                     || !last.has_ground_at_focus
                     || has_moved
+                    || has_met_void
                     || has_lost_data
                     || changes.rescaled,
                 "{changes:?} takes the ground from {:?}",
@@ -336,7 +344,9 @@ fn every_rule_holds_in_every_frame() {
     const FRAMES_A_RUN: usize = 250;
     let first_seed = std::env::var("HYPSO_SEED").map_or(0, |seed| seed.parse().unwrap());
     let frames = std::env::var("HYPSO_FRAMES").map_or(5_000, |count| count.parse().unwrap());
-    for seed in (first_seed..).take(frames / FRAMES_A_RUN) {
+    // In this one the camera's own tiles overflow the store, and evict each other.
+    let thrashing_seed = 1_962;
+    for seed in (first_seed..).take(frames / FRAMES_A_RUN).chain([thrashing_seed]) {
         println!("seed {seed}");
         let mut random = fastrand::Rng::with_seed(seed);
         let layers = vec![Layer::Background(Color::WHITE), Layer::Hillshade(Hillshade::default())];

@@ -22,7 +22,7 @@ pub(crate) struct Reading {
 }
 
 impl Reading {
-    /// Which leaf_data `leaf` reads.
+    /// Which data `leaf` reads.
     pub(crate) fn request(&self, snapshot: &Snapshot, leaf: TileId) -> Request {
         let dem = self.dem_tile(snapshot, leaf);
         let view_zoom = snapshot
@@ -54,6 +54,8 @@ pub(crate) struct GroundCover {
     /// The last frame's view, and how often it has had to get coarser since it last changed.
     view: Option<View>,
     retreats: u32,
+    /// How many changes of the data have left that view with too little room, and the last of them.
+    overflows: (usize, u64),
     /// The leaves that are loading and have no stand-in.
     pub(crate) holes: usize,
     /// The light, if the mountains cast shadows.
@@ -97,7 +99,21 @@ impl GroundCover {
             }
         }
         self.retreats += u32::from(self.reading.coarsening > last);
+        self.stop_thrashing(frame.dems, is_still, wants);
         self.stand_in(frame, view, pages.max_leaves());
+    }
+
+    /// In a store too small for even the coarsest view, each tile can call for another that evicts
+    /// it. Once the store has turned over several times, the view makes do with what is there.
+    fn stop_thrashing(&mut self, dems: &[Snapshot], is_still: bool, wants: &mut Wants) {
+        let (count, last) = &mut self.overflows;
+        let version = dems.iter().map(Snapshot::version).fold(0, u64::wrapping_add);
+        let has_changed = std::mem::replace(last, version) != version;
+        *count =
+            if is_still { *count + usize::from(has_changed && !wants.fit(dems, false)) } else { 0 };
+        if dems.iter().all(|dem| *count > 4 * dem.capacity()) {
+            wants.drop_missing(dems);
+        }
     }
 
     fn walk(&mut self, frame: &Frame<'_>, view: &View, lod: &Lod, wants: &mut Wants) {

@@ -44,6 +44,12 @@ impl Wants {
             .extend(cameras.0.iter().map(|(&key, &need)| (key, Need { is_cameras: true, ..need })));
     }
 
+    pub(crate) fn drop_missing(&mut self, dems: &[Snapshot]) {
+        self.0.retain(|&(dem, tile), _| {
+            dems.get(dem).is_some_and(|dem| dem.state(tile) != TileState::Pending)
+        });
+    }
+
     /// Moves in those of `other` that it lacks, at the lowest priority.
     pub(crate) fn take_as_least(&mut self, other: &mut Self) {
         for (key, _) in other.0.drain() {
