@@ -67,7 +67,7 @@ impl Snapshot {
         LeafData { leaf, data: data.map(Arc::new), pending, clip: None }
     }
 
-    /// The leaf_data to read a [`height_range`](LeafData::height_range) from, for a node of a
+    /// The data to read a [`height_range`](LeafData::height_range) from, for a node of a
     /// cover's walk. It wants neighbours only where the node is a few samples wide.
     pub fn bounding_leaf_data(
         &self,
