@@ -141,7 +141,8 @@ impl LeafData {
         let ranges = std::iter::once(&data.own).chain(&data.fillers).map(|placed| {
             let depth = placed.grid.pyramid.max_depth;
             let block = block_of(self.leaf.ancestor_at(placed.tile.z() + depth), placed);
-            block.unwrap_or(HeightRange::EMPTY).padded(placed.posting_m)
+            // A far ancestor that fills voids is drawn as it is, so its own spacing hides no summit.
+            block.unwrap_or(HeightRange::EMPTY).padded(data.own.posting_m)
         });
         ranges.fold(HeightRange::EMPTY, HeightRange::union)
     }

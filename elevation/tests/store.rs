@@ -144,3 +144,15 @@ proptest! {
         prop_assert!(z < 16 || f64::from(range.max_m - range.min_m) < 4.0 * node.width_m());
     }
 }
+
+#[test]
+fn a_far_ancestor_that_fills_voids_does_not_swell_a_leafs_range() {
+    let (store, own) = (Store::new(Coverage::world(16, 0..=10)), dem(10, 512, 512));
+    (1..10).for_each(|z| store.insert_absent(DemTile::new(own.id().ancestor_at(z))));
+    store.insert(dem(0, 0, 0), level(40.0));
+    store.insert(own, grid_of(own.id(), 16, |_| f64::NAN));
+
+    let range = store.snapshot().bounding_leaf_data(own.id(), own, |_, _| {}).height_range();
+    let posting_m = own.id().width_m() as f32 / 16.0;
+    assert_eq!((range.min_m, range.max_m), (40.0 - posting_m, 40.0 + posting_m));
+}
