@@ -21,6 +21,57 @@ struct GeoTiff {
     no_data: Option<f64>,
     scale_m: f64,
     offset_m: f64,
+    /// By how many times it is halved. `None` where the file has no such level.
+    levels: Vec<Option<Level>>,
+}
+
+/// Where in a file one level is. GDAL marks voids by a mask, by an alpha band, and by leaving blocks out.
+struct Level {
+    /// `None` for the full picture.
+    overview: Option<usize>,
+    /// Among the file's directories.
+    mask: Option<usize>,
+    has_alpha: bool,
+    /// Sorted.
+    missing_blocks: Vec<u32>,
+}
+
+impl Level {
+    fn find(file: &GeoTiffFile, level: u8) -> Option<Self> {
+        let size = [file.width(), file.height()].map(|side| side.div_ceil(1 << level));
+        let fits = |ifd: &Ifd| [ifd.width(), ifd.height()] == size;
+        let overviews = [None].into_iter().chain((0..file.overview_count()).map(Some));
+        let mut stored =
+            overviews.filter_map(|overview| Some((overview, directory(file, overview)?)));
+        let (overview, ifd) =
+            stored.find(|(overview, ifd)| fits(ifd) && (overview.is_none() || !is_mask(ifd)))?;
+        let mask = file.tiff().ifds().iter().position(|mask| is_mask(mask) && fits(mask));
+        if mask.is_none() && level > 0 && file.tiff().ifds().iter().any(is_mask) {
+            return None;
+        }
+        let is_alpha = |extra: &ExtraSample| {
+            matches!(extra, ExtraSample::AssociatedAlpha | ExtraSample::UnassociatedAlpha)
+        };
+        let lengths =
+            ifd.tile_byte_counts().or_else(|| ifd.strip_byte_counts()).unwrap_or_default();
+        Some(Self {
+            overview,
+            mask,
+            has_alpha: file.band_count() == 2
+                && ifd.extra_samples().is_ok_and(|extras| extras.iter().any(is_alpha)),
+            missing_blocks: (0..)
+                .zip(lengths)
+                .filter_map(|(block, length)| (length == 0).then_some(block))
+                .collect(),
+        })
+    }
+}
+
+fn directory(file: &GeoTiffFile, overview: Option<usize>) -> Option<&Ifd> {
+    overview.map_or_else(
+        || file.tiff().ifd(file.base_ifd_index()).ok(),
+        |index| file.overview_ifd(index).ok(),
+    )
 }
 
 fn open_file(path: &Path) -> Result<GeoTiffFile, String> {
@@ -81,6 +132,9 @@ pub(super) fn open(path: &Path, crs: Option<&str>) -> Result<Raster, String> {
             no_data: file.nodata().and_then(|text| text.trim().parse().ok()),
             scale_m: unit_m * number("scale").unwrap_or(1.0),
             offset_m: unit_m * number("offset").unwrap_or(0.0),
+            levels: (0..=size.max_element().max(1).ilog2() as u8)
+                .map(|level| Level::find(&file, level))
+                .collect(),
         }),
     })
 }
@@ -105,49 +159,28 @@ impl Read for GeoTiff {
         corner: UVec2,
         size: UVec2,
     ) -> Result<Option<Vec<f32>>, String> {
+        let Some(Some(level)) = self.levels.get(usize::from(level)) else { return Ok(None) };
         let file =
             OPEN.lock().try_get_or_insert(self.serial, || open_file(path).map(Arc::new))?.clone();
-        let whole = [file.width(), file.height()].map(|side| side.div_ceil(1 << level));
-        let overviews =
-            (0..file.overview_count()).filter_map(|overview| file.overview_ifd(overview).ok());
-        let overviews = overviews.filter(|ifd| !is_mask(ifd));
-        let mut levels = file.tiff().ifd(file.base_ifd_index()).into_iter().chain(overviews);
-        let Some(ifd) = levels.find(|ifd| [ifd.width(), ifd.height()] == whole) else {
-            return Ok(None);
-        };
+        let ifd = directory(&file, level.overview).ok_or("it has changed since it was opened")?;
 
         let unreadable = |cause| format!("its pixels cannot be read ({cause})");
         let mut heights_m = read_band(&file, ifd, 0, [corner, size], |value| self.height_m(value))
             .map_err(unreadable)?;
 
-        // GDAL marks voids in three more ways: an alpha band, a mask, and blocks that it leaves out.
-        let is_alpha = |extra: &ExtraSample| {
-            matches!(extra, ExtraSample::AssociatedAlpha | ExtraSample::UnassociatedAlpha)
-        };
-        let has_alpha = file.band_count() == 2
-            && ifd.extra_samples().is_ok_and(|extras| extras.iter().any(is_alpha));
-        let mask = file
-            .tiff()
-            .ifds()
-            .iter()
-            .find(|mask| is_mask(mask) && [mask.width(), mask.height()] == whole);
-        if mask.is_none() && file.tiff().ifds().iter().any(is_mask) && level > 0 {
-            return Ok(None);
-        }
-        if let Some((ifd, band)) = mask.map(|mask| (mask, 0)).or(has_alpha.then_some((ifd, 1))) {
+        let mask = level.mask.and_then(|index| Some((file.tiff().ifds().get(index)?, 0)));
+        if let Some((ifd, band)) = mask.or(level.has_alpha.then_some((ifd, 1))) {
             let voids = read_band(&file, ifd, band, [corner, size], |value| {
                 if value == 0.0 { f32::NAN } else { 0.0 }
             })
             .map_err(unreadable)?;
             heights_m.iter_mut().zip(voids).for_each(|(height_m, void)| *height_m += void);
         }
-        let lengths =
-            ifd.tile_byte_counts().or_else(|| ifd.strip_byte_counts()).unwrap_or_default();
-        if lengths.contains(&0) {
-            let (block, columns) = (stored_block(ifd), whole[0].div_ceil(stored_block(ifd).x));
+        if !level.missing_blocks.is_empty() {
+            let (block, columns) = (stored_block(ifd), ifd.width().div_ceil(stored_block(ifd).x));
             for (height_m, index) in heights_m.iter_mut().zip(0..) {
                 let at = (corner + UVec2::new(index % size.x, index / size.x)) / block;
-                if lengths.get((at.y * columns + at.x) as usize) == Some(&0) {
+                if level.missing_blocks.binary_search(&(at.y * columns + at.x)).is_ok() {
                     *height_m = f32::NAN;
                 }
             }
