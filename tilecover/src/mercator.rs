@@ -30,6 +30,7 @@ impl LonLat {
     }
 
     /// The world position. Past [`MAX_LATITUDE_DEG`], y leaves `0..1`.
+    #[inline]
     pub fn to_world(self) -> DVec2 {
         let sin_lat = self.lat_deg.to_radians().sin();
         let northing = 0.5 * ((1.0 + sin_lat) / (1.0 - sin_lat)).ln();
@@ -56,7 +57,9 @@ pub fn metres_per_unit(world_y: f64) -> f64 {
 /// ```
 #[inline]
 pub fn nearest_copy(world: DVec2, reference: DVec2) -> DVec2 {
-    world.with_x(world.x - (world.x - reference.x).round())
+    // `round` is a call on plain x86-64, and hardly ever needed.
+    let offset = world.x - reference.x;
+    if offset.abs() < 0.5 { world } else { world.with_x(world.x - offset.round()) }
 }
 
 /// An upright rectangle of the world.
@@ -94,15 +97,18 @@ impl Rect {
     }
 
     /// Whether `point`, in any copy of the world, lies inside or on the outline.
+    #[inline]
     pub fn contains_wrapped(&self, point: DVec2) -> bool {
         let east = point.x - self.min.x;
-        east - east.floor() <= self.max.x - self.min.x
+        (if (0.0..1.0).contains(&east) { east } else { east - east.floor() })
+            <= self.max.x - self.min.x
             && (self.min.y..=self.max.y).contains(&point.y)
     }
 
     /// Whether the two share any area, in any copy of the world.
     pub fn overlaps_wrapped(&self, other: &Self) -> bool {
-        let shift = (self.center().x - other.center().x).round();
+        let offset = self.center().x - other.center().x;
+        let shift = if offset.abs() < 0.5 { 0.0 } else { offset.round() };
         self.min.x < other.max.x + shift
             && other.min.x + shift < self.max.x
             && self.min.y < other.max.y

@@ -1,4 +1,5 @@
 use std::fmt;
+use std::hash::{Hash, Hasher};
 
 use glam::DVec2;
 
@@ -8,7 +9,7 @@ use crate::Rect;
 pub const MAX_ZOOM: u8 = 26;
 
 /// A tile of the XYZ scheme, in which row 0 is the northernmost. Tiles sort coarsest first.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 #[cfg_attr(
     feature = "serde",
     derive(serde::Serialize, serde::Deserialize),
@@ -25,6 +26,7 @@ impl TileId {
     pub const ROOT: Self = Self { z: 0, x: 0, y: 0 };
 
     /// The tile `z/x/y`, or `None` if there is no such tile.
+    #[inline]
     pub const fn new(z: u8, x: u32, y: u32) -> Option<Self> {
         if z <= MAX_ZOOM && x >> z == 0 && y >> z == 0 { Some(Self { z, x, y }) } else { None }
     }
@@ -36,16 +38,19 @@ impl TileId {
     }
 
     /// The zoom.
+    #[inline]
     pub const fn z(self) -> u8 {
         self.z
     }
 
     /// The column, from the antimeridian eastward.
+    #[inline]
     pub const fn x(self) -> u32 {
         self.x
     }
 
     /// The row, from the north.
+    #[inline]
     pub const fn y(self) -> u32 {
         self.y
     }
@@ -53,7 +58,8 @@ impl TileId {
     /// The side in world units.
     #[inline]
     pub fn width(self) -> f64 {
-        1.0 / f64::from(1_u32 << self.z)
+        // The exponent alone, which spares a division.
+        f64::from_bits((1023 - u64::from(self.z)) << 52)
     }
 
     /// The side in metres of ground, along the tile's middle.
@@ -74,6 +80,7 @@ impl TileId {
     }
 
     /// The tile one zoom up, or `None` for the root.
+    #[inline]
     pub fn parent(self) -> Option<Self> {
         Some(self.ancestor_at(self.z.checked_sub(1)?))
     }
@@ -109,8 +116,8 @@ impl TileId {
 
     /// The ground that this tile covers, with `frame`'s corners at `[0, 0]` and `[1, 1]`.
     pub fn rect_in(self, frame: Self) -> Rect {
-        let (rect, origin, width) = (self.rect(), frame.rect().min, frame.width());
-        Rect { min: (rect.min - origin) / width, max: (rect.max - origin) / width }
+        let (rect, origin, scale) = (self.rect(), frame.rect().min, f64::from(1_u32 << frame.z));
+        Rect { min: (rect.min - origin) * scale, max: (rect.max - origin) * scale }
     }
 
     /// How far `world` is from this tile's centre, in the tile's own widths, the short way round.
@@ -140,6 +147,16 @@ impl From<TileId> for (u8, u32, u32) {
     }
 }
 
+impl Hash for TileId {
+    /// One word, as a frame looks up thousands.
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u64(
+            u64::from(self.z) << (2 * MAX_ZOOM) | u64::from(self.y) << MAX_ZOOM | u64::from(self.x),
+        );
+    }
+}
+
 impl fmt::Display for TileId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}/{}/{}", self.z, self.x, self.y)
@@ -163,6 +180,7 @@ pub struct WorldTile {
 }
 
 impl From<TileId> for WorldTile {
+    #[inline]
     fn from(id: TileId) -> Self {
         Self { id, copy: 0 }
     }
@@ -175,8 +193,10 @@ impl WorldTile {
         if z > MAX_ZOOM || !world.is_finite() {
             return None;
         }
-        let index = (world * f64::from(1_u32 << z)).floor();
-        Self::from_index(z, [index.x as i64, index.y as i64])
+        // `floor` is a call on plain x86-64.
+        let floor = |at: f64| (at as i64).saturating_sub(i64::from((at as i64 as f64) > at));
+        let at = world * f64::from(1_u32 << z);
+        Self::from_index(z, [floor(at.x), floor(at.y)])
     }
 
     #[inline]

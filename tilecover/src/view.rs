@@ -160,16 +160,19 @@ impl View {
     }
 
     /// The numbers that the view was made from.
+    #[inline]
     pub fn pinhole(&self) -> &Pinhole {
         &self.pinhole
     }
 
     /// The eye's world position, with z in metres.
+    #[inline]
     pub fn eye(&self) -> DVec3 {
         self.pinhole.eye
     }
 
     /// The picture's rightward, upward and forward unit vectors, in local space.
+    #[inline]
     pub fn axes(&self) -> [DVec3; 3] {
         [self.right, self.up, self.forward]
     }
@@ -180,6 +183,7 @@ impl View {
     }
 
     /// The pixels that one metre spans at a depth of one metre.
+    #[inline]
     pub fn focal_px(&self) -> f64 {
         self.focal_px
     }
