@@ -47,9 +47,32 @@ impl Raster {
     }
 }
 
+/// A raster that is being enlarged a row at a time, so that each is used while it is in the cache.
+pub(crate) struct Rows {
+    /// Its own rows, each as wide as the result's.
+    widened: Vec<f32>,
+    down: Taps,
+}
+
+impl Rows {
+    pub(crate) fn new(raster: &Raster, lattice: Lattice, filter: Filter) -> Self {
+        let [across, down] = [0, 1].map(|axis| Taps::new(raster.side, lattice, axis, filter));
+        Self { widened: across.blend_within_rows(&raster.samples, raster.side), down }
+    }
+
+    /// Row `y` of what [`Raster::resample`] gives.
+    #[inline(always)]
+    pub(crate) fn write(&self, y: usize, out: &mut [f32]) {
+        self.down.blend_row(y, &self.widened, out);
+    }
+}
+
 impl Taps {
     fn new(side: usize, lattice: Lattice, axis: usize, filter: Filter) -> Self {
-        let mut taps = Self { spans: Vec::with_capacity(lattice.count), weights: Vec::new() };
+        let mut taps = Self {
+            spans: Vec::with_capacity(lattice.count),
+            weights: Vec::with_capacity(4 * lattice.count),
+        };
         for index in 0..lattice.count {
             let at = lattice.first_px[axis] + index as f64 * lattice.step_px;
             let start = taps.weights.len();
@@ -63,12 +86,13 @@ impl Taps {
                     let radius = radius_px.min(at).min(side as f64 - at).max(0.5);
                     let (from, to) = (at - radius, at + radius);
                     let overlap = |i: f64| (to.min(i + 1.0) - from.max(i)) / (2.0 * radius);
-                    let pixels = from as usize..to.ceil() as usize;
+                    let pixels =
+                        from as usize..to as usize + usize::from((to as usize as f64) < to);
                     taps.weights.extend(pixels.map(|i| overlap(i as f64) as f32));
                     from as usize
                 }
                 Filter::Cubic => {
-                    let t = (at - 0.5).fract() as f32;
+                    let t = (at - 0.5 - f64::from((at - 0.5) as u32)) as f32;
                     let near = |t: f32| (1.5 * t - 2.5) * t * t + 1.0;
                     let far = |t: f32| -0.5 * t * (1.0 - t) * (1.0 - t);
                     taps.weights.extend([far(t), near(t), near(1.0 - t), far(1.0 - t)]);
@@ -87,13 +111,31 @@ impl Taps {
     fn blend_rows(&self, samples: &[f32], width: usize) -> Vec<f32> {
         let mut blended = vec![0.0; self.spans.len() * width];
         dispatch!(Level::new(), _ => {
-            for (out, (first, weights)) in blended.chunks_exact_mut(width).zip(self.iter()) {
-                for (row, weight) in samples[first * width..].chunks_exact(width).zip(weights) {
-                    out.iter_mut().zip(row).for_each(|(out, sample)| *out += sample * weight);
-                }
+            for (y, out) in blended.chunks_exact_mut(width).enumerate() {
+                self.blend_row(y, samples, out);
             }
         });
         blended
+    }
+
+    /// Output `y`, from rows of `samples` that are as long as `out`.
+    #[inline(always)]
+    fn blend_row(&self, y: usize, samples: &[f32], out: &mut [f32]) {
+        let ((first, span), width) = (&self.spans[y], out.len());
+        let row = |tap: usize| &samples[(first + tap) * width..][..width];
+        if let [a, b, c, d] = self.weights[span.clone()] {
+            let (p, q, r, s) = (row(0), row(1), row(2), row(3));
+            for x in 0..width {
+                out[x] = p[x] * a + q[x] * b + r[x] * c + s[x] * d;
+            }
+            return;
+        }
+        out.fill(0.0);
+        for (tap, weight) in self.weights[span.clone()].iter().enumerate() {
+            for (out, sample) in out.iter_mut().zip(row(tap)) {
+                *out += sample * weight;
+            }
+        }
     }
 
     fn blend_within_rows(&self, samples: &[f32], width: usize) -> Vec<f32> {
@@ -106,7 +148,15 @@ impl Taps {
                 blended.extend_from_slice(&row[first..=last]);
             } else {
                 blended.extend(self.iter().map(|(first, weights)| {
-                    row[first..].iter().zip(weights).map(|(a, b)| a * b).sum::<f32>()
+                    match (weights, &row[first..]) {
+                        (&[a, b], &[p, q, ..]) => p * a + q * b,
+                        (&[a, b, c, d], &[p, q, r, s, ..]) => p * a + q * b + (r * c + s * d),
+                        (_, samples) => samples
+                            .iter()
+                            .zip(weights)
+                            .map(|(sample, weight)| sample * weight)
+                            .sum(),
+                    }
                 }));
             }
         }

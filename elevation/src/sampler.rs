@@ -92,9 +92,21 @@ impl Snapshot {
         if clear_of_the_rim && !placed.grid.pyramid.has_voids {
             return Some(placed.grid.clamped_height_m(uv));
         }
+        self.bordered_height_in(placed, uv, want)
+    }
+
+    // Apart, so that the usual query stays small enough to be inlined.
+    #[inline(never)]
+    fn bordered_height_in(
+        &self,
+        placed: &Arc<Placed>,
+        uv: DVec2,
+        want: &mut impl FnMut(DemTile, Priority),
+    ) -> Option<f32> {
+        let side = f64::from(placed.grid.side());
         let reach = Rect { min: uv - 0.5 / side, max: uv + 0.5 / side };
         let bordered = self.bordered(placed, reach, want);
-        Some(bilinear(at_px, |at| bordered.sample_or_edge_m(at))).filter(|h_m| !h_m.is_nan())
+        Some(bilinear(uv * side, |at| bordered.sample_or_edge_m(at))).filter(|h_m| !h_m.is_nan())
     }
 }
 

@@ -143,8 +143,13 @@ impl Snapshot {
     }
 
     #[inline]
-    pub(crate) fn nearest_loaded(&self, tile: TileId) -> Option<&Arc<Placed>> {
-        tile.lineage().find_map(|ancestor| self.data.grids.get(&ancestor))
+    pub(crate) fn nearest_loaded(&self, mut tile: TileId) -> Option<&Arc<Placed>> {
+        loop {
+            match self.data.grids.get(&tile) {
+                None => tile = tile.parent()?,
+                found => return found,
+            }
+        }
     }
 
     fn is_absent(&self, tile: TileId) -> bool {

@@ -1,8 +1,9 @@
+use fearless_simd::{Level, dispatch};
 use hypso_tilecover::glam::DVec2;
 use hypso_tilecover::{Rect, TileId, metres_per_unit};
 
 use crate::border::Bordered;
-use crate::raster::{Filter, Lattice, Raster};
+use crate::raster::{Filter, Lattice, Raster, Rows};
 
 /// The samples read beyond a leaf: two for cubic interpolation, and one for the slope there.
 pub(crate) const MARGIN_PX: usize = 3;
@@ -72,32 +73,62 @@ impl Window {
     /// It is Horn's 3x3 difference over true metres, so it is right at every zoom and latitude.
     /// Beside unknown ground it is 0, which leaves the end of the data unshaded.
     pub fn slopes(&self, side: u32) -> [Vec<f32>; 2] {
-        let Raster { side: width, samples } = &self.heights_m;
-        let inner = width - 2;
-        let [mut east, mut south] = [(); 2].map(|()| Vec::with_capacity(inner * inner));
-        for y in 0..inner {
-            let world_y = self.origin.y + (y as f64 + 1.5) * self.pixel;
-            let per_m = (0.125 / (self.pixel * metres_per_unit(world_y))) as f32;
-            let known = |rise_m: f32| if rise_m.is_nan() { 0.0 } else { rise_m * per_m };
-            let at = |dx: usize, dy: usize| &samples[(y + dy) * width + dx..][..inner];
-            let [nw, n, ne, w, e] = [at(0, 0), at(1, 0), at(2, 0), at(0, 1), at(2, 1)];
-            let [sw, s, se] = [at(0, 2), at(1, 2), at(2, 2)];
-            east.extend(
-                (0..inner).map(|x| known(ne[x] - nw[x] + 2.0 * (e[x] - w[x]) + se[x] - sw[x])),
-            );
-            south.extend(
-                (0..inner).map(|x| known(sw[x] - nw[x] + 2.0 * (s[x] - n[x]) + se[x] - ne[x])),
-            );
-        }
+        let mut planes = [(); 2].map(|()| Vec::with_capacity((side as usize).pow(2)));
+        self.for_slope_rows(side, |east, south| {
+            planes[0].extend_from_slice(east);
+            planes[1].extend_from_slice(south);
+        });
+        planes
+    }
 
+    /// Gives `visit` each row of [`slopes`](Self::slopes), which is faster for a host that packs them.
+    pub fn for_slope_rows(&self, side: u32, mut visit: impl FnMut(&[f32], &[f32])) {
         let texels = self.texels(side);
+        let (mut east, mut south) = (vec![0.0; texels.count], vec![0.0; texels.count]);
+        if texels.step_px == 1.0 && texels.first_px == [MARGIN_PX as f64 + 0.5; 2] {
+            // Each texel is one sample.
+            for y in 0..texels.count {
+                dispatch!(Level::new(), _ => self.write_slopes([MARGIN_PX, MARGIN_PX + y], &mut east, &mut south));
+                visit(&east, &south);
+            }
+            return;
+        }
+        let inner = self.heights_m.side - 2;
+        let mut planes =
+            [(); 2].map(|()| Raster { side: inner, samples: vec![0.0; inner * inner] });
+        let [easts, souths] = planes.each_mut().map(|plane| plane.samples.chunks_exact_mut(inner));
+        for (y, (east, south)) in easts.zip(souths).enumerate() {
+            dispatch!(Level::new(), _ => self.write_slopes([1, 1 + y], east, south));
+        }
         let texels = Lattice { first_px: texels.first_px.map(|px| px - 1.0), ..texels };
         let filter = match texels.step_px {
             ..1.0 => Filter::Cubic,
             step_px => Filter::Box { radius_px: 0.5 * step_px },
         };
-        [east, south]
-            .map(|samples| Raster { side: inner, samples }.resample(texels, filter).samples)
+        let rows = planes.map(|plane| Rows::new(&plane, texels, filter));
+        for y in 0..texels.count {
+            dispatch!(Level::new(), _ => {
+                rows[0].write(y, &mut east);
+                rows[1].write(y, &mut south);
+            });
+            visit(&east, &south);
+        }
+    }
+
+    /// The slopes at a run of its own samples, of which the first is at `[x, y]`.
+    #[inline(always)]
+    fn write_slopes(&self, [x, y]: [usize; 2], east: &mut [f32], south: &mut [f32]) {
+        let (Raster { side, samples }, count) = (&self.heights_m, east.len());
+        let world_y = self.origin.y + (y as f64 + 0.5) * self.pixel;
+        let per_m = (0.125 / (self.pixel * metres_per_unit(world_y))) as f32;
+        let known = |rise_m: f32| if rise_m.is_nan() { 0.0 } else { rise_m * per_m };
+        let at = |dx: usize, dy: usize| &samples[(y + dy - 1) * side + x + dx - 1..][..count];
+        let (nw, n, ne, w, e) = (at(0, 0), at(1, 0), at(2, 0), at(0, 1), at(2, 1));
+        let (sw, s, se, south) = (at(0, 2), at(1, 2), at(2, 2), &mut south[..count]);
+        for i in 0..count {
+            east[i] = known(ne[i] - nw[i] + 2.0 * (e[i] - w[i]) + se[i] - sw[i]);
+            south[i] = known(sw[i] - nw[i] + 2.0 * (s[i] - n[i]) + se[i] - ne[i]);
+        }
     }
 
     /// How squarely each of `side` squared texels faces a light, from 0 to 255: a plain hillshade, for an

@@ -139,10 +139,20 @@ impl Patch {
             let rows = self.heights_m[(block / count * side + block % count) * cells..]
                 .chunks(side)
                 .take(cells + 1);
-            let nodes = rows.flat_map(|row| &row[..=cells]);
-            nodes.fold((HeightRange::EMPTY, true), |(range, is_whole), &m| {
-                (range.union(HeightRange::new(m, m)), is_whole & !m.is_nan())
-            })
+            // Down the columns first, which vectorises.
+            const COLUMNS: usize = BLOCK_CELLS as usize + 1;
+            let (mut lows, mut highs, mut is_whole) =
+                ([f32::INFINITY; COLUMNS], [f32::NEG_INFINITY; COLUMNS], true);
+            for row in rows {
+                for ((low, high), &m) in lows.iter_mut().zip(&mut highs).zip(&row[..=cells]) {
+                    (*low, *high) =
+                        (if m < *low { m } else { *low }, if m > *high { m } else { *high });
+                    is_whole &= !m.is_nan();
+                }
+            }
+            let columns =
+                lows.into_iter().zip(highs).map(|(low, high)| HeightRange::new(low, high));
+            (columns.fold(HeightRange::EMPTY, HeightRange::union), is_whole)
         }));
         self.range =
             self.blocks.iter().fold(HeightRange::EMPTY, |all, (range, _)| all.union(*range));

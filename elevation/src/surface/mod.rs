@@ -254,8 +254,8 @@ fn wanted_cells(leaf: WorldTile, field: &NodeField, view: &View, options: Surfac
     const LEAST_SIDE_VIEW: f64 = 0.4;
     const USUAL_CELL_PX: f64 = 10.0;
 
-    let heights = HeightRange::of(field.coarsest_nodes_m().iter().copied());
-    let heights = if heights.is_empty() { HeightRange::default() } else { heights };
+    let heights =
+        if field.rough_heights.is_empty() { HeightRange::default() } else { field.rough_heights };
     let (rect, heights) = (leaf.rect(), heights.scaled(options.exaggeration));
     let (low, high) =
         (rect.min.extend(heights.min_m.into()), rect.max.extend(heights.max_m.into()));

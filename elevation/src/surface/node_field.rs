@@ -1,4 +1,4 @@
-use hypso_tilecover::{MAX_CELLS, TileId};
+use hypso_tilecover::{HeightRange, MAX_CELLS, TileId};
 
 use crate::LeafData;
 use crate::raster::{Filter, Lattice, Raster};
@@ -13,6 +13,8 @@ const MIN_CELLS: u32 = 4;
 #[derive(Debug)]
 pub(super) struct NodeField {
     pub(super) fingerprint: u64,
+    /// The range of its coarsest level.
+    pub(super) rough_heights: HeightRange,
     /// Coarsest first.
     levels: Vec<Level>,
 }
@@ -58,7 +60,12 @@ impl NodeField {
             let errors_m = drawn.samples.iter().zip(&finest.samples).map(|(a, b)| (a - b).abs());
             Level { cells, nodes_m, error_m: errors_m.fold(0.0, f32::max), outline_error_m }
         });
-        Self { fingerprint, levels: levels.collect() }
+        let levels = Vec::from_iter(levels);
+        Self {
+            fingerprint,
+            rough_heights: HeightRange::of(levels[0].nodes_m.samples.iter().copied()),
+            levels,
+        }
     }
 
     /// The fewest cells whose level is `good_enough`, or else the most.
@@ -68,9 +75,5 @@ impl NodeField {
 
     pub(super) fn nodes_m(&self, cells: u32) -> &[f32] {
         &self.levels[(cells / MIN_CELLS).ilog2() as usize].nodes_m.samples
-    }
-
-    pub(super) fn coarsest_nodes_m(&self) -> &[f32] {
-        self.nodes_m(MIN_CELLS)
     }
 }

@@ -72,6 +72,9 @@ impl Patch {
     /// The height of the triangle at `uv`, before exaggeration. The leaf's corners are `[0, 0]` and
     /// `[1, 1]`. `None` outside them, and where no triangle is drawn.
     pub fn height_m(&self, uv: DVec2) -> Option<f32> {
+        if let Some(height_m) = self.inner_height_m(uv) {
+            return Some(height_m);
+        }
         let world = self.tile.rect().min + uv * self.tile.id.width();
         let upward =
             Ray { origin: world.extend(f64::from(self.range.min_m) - 1.0), direction: DVec3::Z };
@@ -79,6 +82,28 @@ impl Patch {
             upward.at(self.cast_ray(upward, self.crossing(upward, f64::INFINITY, 1.0)?, 1.0)?).z
                 as f32,
         )
+    }
+
+    /// The height in a cell that is whole and that no coarsened edge reshapes, which needs no ray.
+    #[inline]
+    fn inner_height_m(&self, uv: DVec2) -> Option<f32> {
+        let at = Some(uv * f64::from(self.cells)).filter(|at| at.cmpge(DVec2::ZERO).all())?;
+        let (cell, last, [west, north, east, south]) =
+            (at.as_uvec2(), self.cells - 1, self.edge_steps);
+        let is_plain = |index: u32, low_step: u32, high_step: u32| {
+            index <= last && (index > 0 || low_step == 1) && (index < last || high_step == 1)
+        };
+        if !(is_plain(cell.x, west, east) && is_plain(cell.y, north, south)) {
+            return None;
+        }
+        let (within, side) = ((at - cell.as_dvec2()).as_vec2(), self.cells as usize + 1);
+        let nodes_m = &self.heights_m[cell.y as usize * side + cell.x as usize..];
+        let (first_m, middle_m, last_m) =
+            (nodes_m[0], nodes_m[if within.x > within.y { 1 } else { side }], nodes_m[side + 1]);
+        let height_m = first_m
+            + (middle_m - first_m) * within.max_element()
+            + (last_m - middle_m) * within.min_element();
+        Some(height_m).filter(|height_m| !height_m.is_nan())
     }
 
     /// The part of `0..=max_t` in which `ray` is inside its box.
