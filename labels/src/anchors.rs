@@ -48,12 +48,11 @@ impl Anchors {
     }
 
     pub(crate) fn spoil(&mut self, rect: &Rect) {
-        let overlaps = rect.min.cmple(self.rect.max).all() && self.rect.min.cmple(rect.max).all();
+        if rect.min.cmpgt(self.rect.max).any() || self.rect.min.cmpgt(rect.max).any() {
+            return;
+        }
         let ([left, top], [right, bottom]) = (self.cell(rect.min), self.cell(rect.max));
-        for cell in (top..=bottom)
-            .flat_map(|row| row * CELLS + left..=row * CELLS + right)
-            .filter(|_| overlaps)
-        {
+        for cell in (top..=bottom).flat_map(|row| row * CELLS + left..=row * CELLS + right) {
             self.versions[cell] = self.versions[cell].wrapping_add(1).max(1);
         }
     }

@@ -87,6 +87,7 @@ impl Label {
     }
 
     /// The order of placing. Only labels that are alike in all of this tie.
+    #[inline]
     pub(crate) fn precedence(&self) -> (u32, u64, u64, [u64; 2]) {
         (self.rank, self.order, self.key, [self.anchor.x.to_bits(), self.anchor.y.to_bits()])
     }

@@ -109,7 +109,7 @@ impl<T> Placer<T> {
         }
         self.run_pass(probes, &mut is_over);
         self.settled_for.take_if(|settled| !settled.is_same(scene));
-        self.follow(scene, probes, now);
+        self.follow(scene, probes, now, is_moving);
 
         let elapsed = self.last_fade.map_or(Duration::ZERO, |last| now.saturating_sub(last));
         let fading =
@@ -139,7 +139,7 @@ impl<T> Placer<T> {
             self.shown.clear();
             self.start_pass(scene, false);
             self.run_pass(probes, &mut || false);
-            self.follow(scene, probes, Duration::ZERO);
+            self.follow(scene, probes, Duration::ZERO, false);
             self.shown.iter_mut().for_each(|shown| _ = shown.fade(Duration::MAX));
             self.departures.clear();
         }
@@ -206,8 +206,11 @@ impl<T> Placer<T> {
                 let nearest = gaps
                     .filter(|&(_, gap_px)| gap_px < IDENTITY_PX)
                     .min_by(|a, b| a.1.total_cmp(&b.1));
-                new.opacities =
-                    nearest.map_or([0.0; 2], |(same, _)| others.swap_remove(same).opacities);
+                if let Some((same, _)) = nearest {
+                    let old = others.swap_remove(same);
+                    (new.opacities, new.is_hidden, new.next_test_at) =
+                        (old.opacities, old.is_hidden, old.next_test_at);
+                }
             }
             self.shown.push(new);
         }
@@ -222,14 +225,20 @@ impl<T> Placer<T> {
             (pass.grid, None, is_final.then_some(pass.given));
     }
 
-    fn follow(&mut self, scene: &LabelView<T>, probes: &mut Probes<'_>, now: Duration) {
+    fn follow(
+        &mut self,
+        scene: &LabelView<T>,
+        probes: &mut Probes<'_>,
+        now: Duration,
+        is_moving: bool,
+    ) {
         if self.laid_out_for.as_ref().is_some_and(|last| last.is_same(scene)) {
             return;
         }
         let mut stays = |shown: &mut Shown<T>| {
-            self.anchors
-                .get_mut(&shown.set.id())
-                .is_some_and(|anchors| shown.follow(scene, anchors, probes))
+            self.anchors.get_mut(&shown.set.id()).is_some_and(|anchors| {
+                shown.follow(scene, anchors, probes, is_moving.then_some(now))
+            })
         };
         self.departures.extend(
             self.shown.extract_if(.., |shown| !stays(shown)).map(|shown| (shown.label().key, now)),

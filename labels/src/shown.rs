@@ -10,6 +10,9 @@ use crate::{Label, LabelView, ScreenPath, Shape, ViewedSet};
 /// How long a label takes to appear or to go.
 const FADE: Duration = Duration::from_millis(300);
 
+/// In motion, each label casts its rays this often. Beside the fade, no eye sees the delay.
+const TEST_INTERVAL: Duration = Duration::from_millis(100);
+
 /// A label on screen, as it lies in the current view. Its pixels are physical.
 #[derive(Debug)]
 pub struct Shown<T> {
@@ -21,7 +24,9 @@ pub struct Shown<T> {
     pub(crate) opacities: [f32; 2],
     pub(crate) spot: Spot,
     path: Option<ScreenPath>,
-    is_hidden: bool,
+    pub(crate) is_hidden: bool,
+    /// When, in motion, that is next found out.
+    pub(crate) next_test_at: Duration,
 }
 
 impl<T> Shown<T> {
@@ -35,6 +40,7 @@ impl<T> Shown<T> {
             spot: Spot::default(),
             path: None,
             is_hidden: false,
+            next_test_at: Duration::ZERO,
         }
     }
 
@@ -81,12 +87,14 @@ impl<T> Shown<T> {
         self.path.as_ref()
     }
 
-    /// Lays it out for `scene`, and says whether it can be drawn there at all.
+    /// Lays it out for `scene`, and says whether it can be drawn there at all. `moving_at` is the
+    /// time, if the camera is moving.
     pub(crate) fn follow(
         &mut self,
         scene: &LabelView<T>,
         anchors: &mut Anchors,
         probes: &mut Probes<'_>,
+        moving_at: Option<Duration>,
     ) -> bool {
         // One whose layer has just gone keeps its size while it fades.
         let current = scene
@@ -108,8 +116,16 @@ impl<T> Shown<T> {
         let path = line.map(|line| spot.lay(scene, self.label(), line, probes));
         let is_laid = path.as_ref().is_none_or(Option::is_some);
         (self.spot, self.path) = (spot, path.flatten());
-        self.is_hidden =
-            spot.is_hidden(scene, self.label(), self.shift(), self.path.as_ref(), probes);
+        if moving_at.is_none_or(|now| {
+            !(now < self.next_test_at && self.next_test_at <= now.saturating_add(TEST_INTERVAL))
+        }) {
+            self.is_hidden =
+                spot.is_hidden(scene, self.label(), self.shift(), self.path.as_ref(), probes);
+            // Each label has a beat of its own, so that every frame takes its share.
+            let (now, beat_ms) = (moving_at.unwrap_or_default(), TEST_INTERVAL.as_millis() as u64);
+            let past_ms = (now.as_millis() as u64).wrapping_add(37 * self.index as u64) % beat_ms;
+            self.next_test_at = now.saturating_add(Duration::from_millis(beat_ms - past_ms));
+        }
         is_laid
     }
 

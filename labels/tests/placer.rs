@@ -131,6 +131,30 @@ fn in_motion_a_label_on_screen_is_favoured_and_at_rest_it_is_not() {
 }
 
 #[test]
+fn in_motion_rays_are_rationed_and_a_hidden_label_starts_to_fade_within_100_ms() {
+    let (rays, hides) = (Cell::new(0), Cell::new(false));
+    let mut terrain = Terrain {
+        ground_m: |_, _: &Label| Some(0.0),
+        is_hidden: |_, _: &Label| {
+            rays.set(rays.get() + 1);
+            hides.get()
+        },
+    };
+    let mut scene = scene(vec![vec![label(1, 100.0, 100.0)]]);
+    let mut placer = settled(&scene);
+    let mut opacity_at = |frame: u32| {
+        scene.focus_depth_m += 1.0;
+        placer.update(&scene, &mut terrain, 10 * frame * MS, true, || false);
+        placer.shown().next().unwrap().opacities()[0]
+    };
+    assert!((0..=40).all(|frame| opacity_at(frame) == 1.0));
+    // Four of its own, and one in each of three passes.
+    assert_eq!(rays.get(), 7);
+    hides.set(true);
+    assert!((41..=51).map(opacity_at).last() < Some(1.0));
+}
+
+#[test]
 fn far_labels_cost_no_sample_and_only_changed_ground_is_sampled_again() {
     let ahead = |key, north_m: f64| label(key, 400.0 + 60.0 * key as f64, 300.0 - north_m);
     let scene = seen_from(
