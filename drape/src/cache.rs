@@ -4,8 +4,8 @@ use hypso_tilecover::{TileId, coarsest_descendants};
 use crate::slots::{Picture, Slots};
 use crate::{Content, Job, Page, PagePlan};
 
-/// Decides which pages are baked, kept and shown, in a fixed number of slots.
-#[derive(Clone, Debug)]
+/// Decides which pages are baked, kept and shown, in a fixed number of slots. By default it has none.
+#[derive(Clone, Debug, Default)]
 pub struct PageCache {
     slots: Slots,
     plan: PagePlan,
@@ -39,6 +39,11 @@ impl PageCache {
     pub fn new(slots: usize) -> Self {
         let (plan, needs, scratch) = Default::default();
         Self { slots: Slots::new(slots), plan, needs, scratch }
+    }
+
+    /// How many slots have been used. They are always the first, so the rest need no memory yet.
+    pub fn slots_used(&self) -> usize {
+        self.slots.len()
     }
 
     /// The last plan.

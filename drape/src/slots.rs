@@ -22,7 +22,7 @@ struct Slot {
 }
 
 /// The slots, of which the least recently used is taken first.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Slots {
     slots: Vec<Slot>,
     slot_of: FxHashMap<TileId, usize>,
@@ -33,6 +33,10 @@ pub(crate) struct Slots {
 impl Slots {
     pub(crate) fn new(capacity: usize) -> Self {
         Self { slots: Vec::new(), slot_of: FxHashMap::default(), capacity, frame: 0 }
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.slots.len()
     }
 
     pub(crate) fn next_frame(&mut self) {

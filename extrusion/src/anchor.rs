@@ -2,7 +2,7 @@
 //! the same answer.
 
 use hypso_tilecover::glam::Vec2;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::Footprint;
 
@@ -15,16 +15,17 @@ pub(crate) fn groups(footprints: &[Footprint]) -> Vec<usize> {
         }
         index
     }
-    let (mut parents, mut first_with) = (Vec::from_iter(0..footprints.len()), FxHashMap::default());
+    let corners = footprints.iter().flat_map(|footprint| &footprint.rings).map(Vec::len).sum();
+    let mut with_corner = FxHashMap::<u64, u32>::with_capacity_and_hasher(corners, FxBuildHasher);
+    let (mut parents, mut with_id) = (Vec::from_iter(0..footprints.len()), FxHashMap::default());
     for (index, footprint) in footprints.iter().enumerate() {
-        let corners = footprint
-            .rings
-            .iter()
-            .flatten()
-            .map(|corner| (false, bytemuck::cast(corner.to_array())));
-        for link in corners.chain(footprint.building_id.map(|id| (true, id))) {
-            let [own, other] = [index, *first_with.entry(link).or_insert(index)]
-                .map(|member| root(&mut parents, member));
+        let corners = footprint.rings.iter().flat_map(|ring| &ring[1..]);
+        let by_corners = corners.map(|corner| {
+            *with_corner.entry(bytemuck::cast(corner.to_array())).or_insert(index as u32) as usize
+        });
+        let by_id = footprint.building_id.map(|id| *with_id.entry(id).or_insert(index));
+        for first in by_corners.chain(by_id).filter(|&first| first != index) {
+            let (own, other) = (root(&mut parents, index), root(&mut parents, first));
             parents[own.max(other)] = own.min(other);
         }
     }
@@ -47,6 +48,10 @@ impl Outline {
     pub(crate) fn add(&mut self, ring: &[Vec2]) {
         for &[from, to] in ring.array_windows() {
             (self.sum, self.corners) = (self.sum + from, self.corners + 1.0);
+            let is_inside = from.min(to).min_element() >= 0.0 && from.max(to).max_element() < 1.0;
+            if is_inside {
+                continue;
+            }
             for (edge, [first, last]) in self.crossings.iter_mut().enumerate() {
                 let (axis, limit) = (edge / 2, (edge % 2) as f32);
                 if (from[axis] < limit) != (to[axis] < limit) {

@@ -72,7 +72,9 @@ impl Buildings {
         // Parts are large, so it pays to move each only once.
         members.sort_by_cached_key(|(chunk, ..)| *chunk);
 
-        let (mut mesh, mut parts) = (Builder::default(), Vec::with_capacity(members.len()));
+        let corners =
+            members.iter().flat_map(|(.., footprint)| &footprint.rings).map(Vec::len).sum();
+        let (mut mesh, mut parts) = (Builder::new(corners), Vec::with_capacity(members.len()));
         let mut last_chunk = None;
         for (chunk, part, footprint) in members {
             let [min, max] = part.bounds();

@@ -26,7 +26,7 @@ impl Footprint {
         self.rings.first().filter(|outer| is_sound(outer))?;
         self.rings.retain(is_sound);
         for (index, ring) in self.rings.iter_mut().enumerate() {
-            ring.push(ring[0]);
+            ring.extend(Some(ring[0]).filter(|first| Some(first) != ring.last()));
             ring.dedup();
             if (area(ring) > 0.0) != (index == 0) {
                 ring.reverse();
@@ -37,23 +37,16 @@ impl Footprint {
 
     /// Its corners that reach furthest in eight directions. Unlike a box's, they are all its own.
     pub(crate) fn supports(&self) -> [Vec2; 8] {
-        let directions = [
-            [1.0, 0.0],
-            [1.0, 1.0],
-            [0.0, 1.0],
-            [-1.0, 1.0],
-            [-1.0, 0.0],
-            [-1.0, -1.0],
-            [0.0, -1.0],
-            [1.0, -1.0],
-        ];
-        directions.map(Vec2::from).map(|towards| {
-            self.rings[0]
-                .iter()
-                .copied()
-                .max_by(|a, b| a.dot(towards).total_cmp(&b.dot(towards)))
-                .unwrap_or_default()
-        })
+        let (mut reaches, mut supports) = ([f32::MIN; 8], [0_u32; 8]);
+        for (index, &Vec2 { x, y }) in (0..).zip(&self.rings[0]) {
+            // Clockwise from the east. With no branch, all eight go at once.
+            let own = [x, x + y, y, y - x, -x, -x - y, -y, x - y];
+            for way in 0..8 {
+                supports[way] = if own[way] >= reaches[way] { index } else { supports[way] };
+                reaches[way] = if own[way] >= reaches[way] { own[way] } else { reaches[way] };
+            }
+        }
+        supports.map(|index| self.rings[0][index as usize])
     }
 }
 

@@ -32,6 +32,7 @@ mod ray;
 mod simplify;
 mod span;
 mod stance;
+mod triangulator;
 
 pub use buildings::Buildings;
 pub use footprint::Footprint;
@@ -39,3 +40,4 @@ pub use hypso_tilecover as tilecover;
 pub use mesh::{Chunk, Mesh, Vertex};
 pub use span::{Decks, Piece, SpanKind, Spans};
 pub use stance::{GroundSamples, Stance, join_across_tiles};
+pub use triangulator::Triangulator;

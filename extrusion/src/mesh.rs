@@ -1,10 +1,10 @@
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
-use earcut::Earcut;
 use hypso_tilecover::glam::Vec2;
 
-use crate::simplify::significances;
+use crate::Triangulator;
+use crate::simplify::Simplifier;
 
 /// The chunks along a tile's side.
 pub(crate) const CHUNKS: usize = 8;
@@ -64,29 +64,36 @@ pub struct Chunk {
 pub(crate) struct Builder {
     mesh: Mesh,
     levels: [Vec<u32>; 3],
-    earcut: Earcut<f32>,
+    triangulator: Triangulator,
+    simplifier: Simplifier,
     /// For each corner of the part in hand.
     significances: Vec<f32>,
-    /// The feet of the corners that a level keeps, and where its holes start among them.
-    kept: Vec<u32>,
-    holes: Vec<u32>,
-    roof: Vec<u32>,
 }
 
 impl Builder {
+    /// With room for rings of so many `corners` in all.
+    pub(crate) fn new(corners: usize) -> Self {
+        // A corner has two vertices, and at most three triangles. The first level takes in the others.
+        let mesh = Mesh { vertices: Vec::with_capacity(2 * corners), ..Mesh::default() };
+        Self {
+            mesh,
+            levels: [3, 1, 1].map(|levels| Vec::with_capacity(levels * 9 * corners)),
+            ..Self::default()
+        }
+    }
+
     /// A part that starts a chunk comes with its quarter.
     pub(crate) fn add(&mut self, rings: &[Vec<Vec2>], new_chunk: Option<u8>) {
         let (part, mesh) = (self.mesh.part_ends.len(), &mut self.mesh);
         let (first, first_ring) = (mesh.vertices.len(), mesh.ring_ends.len());
         self.significances.clear();
         for ring in rings.iter().filter(|ring| ring.len() > 3 && rings[0].len() > 3) {
-            significances(ring, &mut self.significances);
-            mesh.vertices.extend(ring.iter().flat_map(|point| {
-                [0, 1].map(|top| Vertex {
-                    position: point.to_array(),
-                    part_and_top: 2 * part as u32 + top,
-                })
-            }));
+            self.simplifier.add_significances(ring, &mut self.significances);
+            for point in ring {
+                let foot = Vertex { position: point.to_array(), part_and_top: 2 * part as u32 };
+                mesh.vertices
+                    .extend([foot, Vertex { part_and_top: foot.part_and_top + 1, ..foot }]);
+            }
             mesh.ring_ends.push(mesh.vertices.len() as u32);
         }
         mesh.part_ends.push(mesh.ring_ends.len() as u32);
@@ -133,58 +140,25 @@ impl Builder {
 
     /// Adds the walls and the roof of the last part, whose vertices and rings start at these.
     fn add_level(&mut self, level: usize, first: u32, first_ring: usize) {
-        let (indices, at) = (&mut self.levels[level], |foot: u32| {
-            Vec2::from(self.mesh.vertices[foot as usize].position)
-        });
-        let mut start = first;
-        self.kept.clear();
-        self.holes.clear();
+        let (indices, mut start) = (&mut self.levels[level], first);
         for &end in &self.mesh.ring_ends[first_ring..] {
-            let before = self.kept.len();
-            let feet = (std::mem::replace(&mut start, end)..end).step_by(2);
-            self.kept.extend(feet.filter(|foot| {
-                self.significances[(foot - first) as usize / 2] >= Mesh::TOLERANCES[level]
-            }));
-            for &[from, to] in self.kept[before..].array_windows() {
-                let is_cut = (0..2).any(|axis| {
-                    at(from)[axis] == at(to)[axis] && [0.0, 1.0].contains(&at(from)[axis])
-                });
-                if !is_cut {
-                    indices.extend([from, to, from + 1, from + 1, to, to + 1]);
+            let tops = (std::mem::replace(&mut start, end) + 1..end).step_by(2);
+            let kept = tops.filter(|top| {
+                self.significances[(top - first) as usize / 2] >= Mesh::TOLERANCES[level]
+            });
+            let mut last = None;
+            self.triangulator.add_ring(kept.map(|to| {
+                let at = Vec2::from(self.mesh.vertices[to as usize].position);
+                let is_cut = |own: f32, other: f32| own == other && (own == 0.0 || own == 1.0);
+                if let Some((other, from)) = last.replace((at, to))
+                    && !(is_cut(at.x, other.x) || is_cut(at.y, other.y))
+                {
+                    indices.extend([from - 1, to - 1, from, from, to - 1, to]);
                 }
-            }
-            // Earcut sorts holes by the slopes of their edges, and panics on an edge of no length.
-            let mut last = self.kept.last().map(|&foot| at(foot));
-            let is_repeat = |foot: &mut u32| last.replace(at(*foot)) == Some(at(*foot));
-            self.kept.extract_if(before.., is_repeat).for_each(drop);
-            if before > 0 && self.kept.len() < before + 3 {
-                self.kept.truncate(before);
-            } else if before > 0 {
-                self.holes.push(before as u32);
-            }
+                (at, to)
+            }));
         }
-
-        let turn = |[a, b, c]: [u32; 3]| (at(b) - at(a)).perp_dot(at(c) - at(a));
-        let count = self.kept.len();
-        let is_convex = self.holes.is_empty()
-            && count <= 8
-            && (0..count).all(|i| turn([0, 1, 2].map(|step| self.kept[(i + step) % count])) >= 0.0);
-        if is_convex {
-            self.roof.clear();
-            self.roof.extend((2..count as u32).flat_map(|corner| [0, corner - 1, corner]));
-        } else {
-            self.earcut.earcut(
-                self.kept.iter().map(|&foot| at(foot).to_array()),
-                &self.holes,
-                &mut self.roof,
-            );
-        }
-        for corners in self.roof.as_chunks::<3>().0 {
-            let [a, b, c] = corners.map(|corner| self.kept[corner as usize]);
-            indices.extend(
-                if turn([a, b, c]) > 0.0 { [a, b, c] } else { [a, c, b] }.map(|foot| foot + 1),
-            );
-        }
+        self.triangulator.fill(indices);
     }
 
     pub(crate) fn finish(mut self) -> Mesh {
@@ -195,7 +169,10 @@ impl Builder {
             *indices = indices.start + start as u32..indices.end + start as u32;
         }
         self.mesh.vertices.shrink_to_fit();
-        Mesh { indices: self.levels.concat(), ..self.mesh }
+        let [mut indices, coarser @ ..] = self.levels;
+        coarser.iter().for_each(|level| indices.extend_from_slice(level));
+        indices.shrink_to_fit();
+        Mesh { indices, ..self.mesh }
     }
 }
 

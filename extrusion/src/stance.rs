@@ -138,19 +138,22 @@ impl Buildings {
 pub fn join_across_tiles(tiles: &mut [(TileId, &mut [Option<Stance>])]) {
     /// Tiles round their corners, so two can disagree on an anchor by some of their 4,096 steps.
     const CELLS: f64 = 1_024.0;
+    let is_on_edge = |anchor: Vec2| (anchor.cmpeq(Vec2::ZERO) | anchor.cmpeq(Vec2::ONE)).any();
     let cell = |tile: TileId, anchor: Vec2| {
-        let is_on_edge = anchor.to_array().iter().any(|at| at.fract() == 0.0);
-        let [x, y] =
-            ((tile.rect().min / tile.width() + anchor.as_dvec2()) * CELLS).round().to_array();
-        is_on_edge.then_some((tile.z(), x as i64, y as i64))
+        is_on_edge(anchor).then(|| {
+            let at = ((tile.rect().min / tile.width() + anchor.as_dvec2()) * CELLS).round();
+            (tile.z(), at.x as i64, at.y as i64)
+        })
     };
+    let all = tiles
+        .iter_mut()
+        .flat_map(|(tile, stances)| stances.iter_mut().flatten().map(|stance| (*tile, stance)));
+    let mut cut =
+        Vec::from_iter(all.filter(|(_, stance)| stance.anchors.into_iter().any(is_on_edge)));
     // A raised part raises its building, and that raises what is joined to it.
     for _ in 0..2 {
         let mut floors_m = FxHashMap::default();
-        for (tile, stance) in tiles
-            .iter()
-            .flat_map(|(tile, stances)| stances.iter().flatten().map(|stance| (*tile, stance)))
-        {
+        for &(tile, ref stance) in &cut {
             for key in stance.anchors.iter().filter_map(|&anchor| cell(tile, anchor)) {
                 floors_m
                     .entry(key)
@@ -158,10 +161,7 @@ pub fn join_across_tiles(tiles: &mut [(TileId, &mut [Option<Stance>])]) {
                     .or_insert(stance.floor_m);
             }
         }
-        for (tile, stance) in tiles
-            .iter_mut()
-            .flat_map(|(tile, stances)| stances.iter_mut().flatten().map(|stance| (*tile, stance)))
-        {
+        for &mut (tile, ref mut stance) in &mut cut {
             let keys = stance.anchors.iter().filter_map(|&anchor| cell(tile, anchor));
             let near =
                 keys.flat_map(|(z, x, y)| (0..9).map(move |i| (z, x + i % 3 - 1, y + i / 3 - 1)));

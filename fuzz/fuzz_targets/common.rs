@@ -53,12 +53,14 @@ pub fn use_geojson(style: &Style, data: &GeoData) {
 }
 
 fn paint(style: &Style, tile: VectorTile) {
-    let (page, mut indices) = (PageFrame { id: tile.id, side_px: 256 }, Vec::new());
+    let (page, mut runs) = (PageFrame { id: tile.id, side_px: 256 }, Vec::new());
     let painted = Palette::default().paint(style, &tile.into());
     for layer in style.layers() {
-        painted.add_indices(&layer.id, page, &mut indices);
+        painted.add_runs(&layer.id, page, &mut runs);
         painted.tile.building_looks(layer, 14.0);
         layer.to_scene(14.0, true, 0);
     }
-    assert!(indices.iter().all(|&index| (index as usize) < painted.tile.vertices().len()));
+    let triangles = painted.tile.take_triangles().unwrap();
+let mut indices = runs.iter().flat_map(|run| &triangles.indices[run.start as usize..run.end as usize]);
+assert!(indices.all(|&index| (index as usize) < triangles.vertices.len()));
 }

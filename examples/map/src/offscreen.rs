@@ -76,6 +76,8 @@ impl Offscreen {
         loop {
             map.update_at_rest(BAKES_AT_ONCE);
             let is_last = !map.plan().has_backlog();
+            // The last bakes ran while these were planned.
+            self.device.wait()?;
             let report = self.submit(map, is_last)?;
             if is_last {
                 return Ok(report);
@@ -90,6 +92,7 @@ impl Offscreen {
         }
     }
 
+    /// Waits for the GPU only if it `draws`.
     fn submit(&mut self, map: &Map, draws: bool) -> Result<FrameReport, Error> {
         let (gpu, size_px) = (self.device.gpu(), map.camera().viewport().size_px());
         let parts = size_px.map(|side| side.div_ceil(self.max_part_px.max(1)));
@@ -114,9 +117,12 @@ impl Offscreen {
         let commands = encoder.finish();
         let report = FrameReport { stats: map.stats(), recorded_at: Instant::now() };
         gpu.queue.submit([commands]);
+        if !draws {
+            return Ok(report);
+        }
         self.device.wait()?;
 
-        self.assembled = (draws && parts != [1; 2]).then(|| RgbaImage::new(size_px[0], size_px[1]));
+        self.assembled = (parts != [1; 2]).then(|| RgbaImage::new(size_px[0], size_px[1]));
         let Some(picture) = &mut self.assembled else { return Ok(report) };
         for [x, y] in (0..parts[0] * parts[1])
             .map(|part| [part % parts[0] * part_px[0], part / parts[0] * part_px[1]])

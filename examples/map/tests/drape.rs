@@ -404,11 +404,7 @@ fn with_late_tiles_a_zoom_out_and_in_never_blanks_the_ground_that_was_shown() {
             shown_before.map(|at| picture[at]).all(|pixel| pixel[1] > pixel[0]),
             "frame {frame}"
         );
-        assert!(
-            report.stats.holes == 0
-                && report.stats.bakes <= 4
-                && bench.map.bake_draws() <= report.stats.bakes
-        );
+        assert!(report.stats.holes == 0 && report.stats.bakes <= 4);
     }
     assert_eq!(
         difference(&bench.settled(orbit(13.3, 30.0)), &land_map(late).settled(orbit(13.3, 30.0))),

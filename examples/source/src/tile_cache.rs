@@ -6,6 +6,7 @@ use hypso_tilecover::glam::DVec2;
 use hypso_tilecover::{Priority, TileId};
 use lru::LruCache;
 use parking_lot::Mutex;
+use rustc_hash::FxBuildHasher;
 
 use crate::{Error, Loader, Signal};
 
@@ -21,7 +22,7 @@ type Make<T> = Arc<dyn Fn(TileId) -> Result<Option<(T, usize)>, Error> + Send + 
 /// [`end_frame`](Self::end_frame) to have the missing ones loaded.
 pub struct TileCache<T> {
     coverage: Coverage,
-    entries: LruCache<TileId, Entry<T>>,
+    entries: LruCache<TileId, Entry<T>, FxBuildHasher>,
     bytes: usize,
     budget_bytes: usize,
     generation: u64,
@@ -86,7 +87,8 @@ impl<T: Send + Sync + 'static> TileCache<T> {
             ));
             Ok(())
         });
-        let (entries, wanted, failed) = (LruCache::unbounded(), Vec::new(), Vec::new());
+        let (entries, wanted, failed) =
+            (LruCache::unbounded_with_hasher(FxBuildHasher), Vec::new(), Vec::new());
         Self {
             coverage,
             entries,
@@ -129,7 +131,8 @@ impl<T: Send + Sync + 'static> TileCache<T> {
         let mut pending = false;
         let lineage =
             id.lineage().take_while(|ancestor| ancestor.z() >= *self.coverage.zooms.start());
-        for ancestor in lineage.filter(|_| self.coverage.bounds.overlaps_wrapped(&id.rect())) {
+        let is_covered = self.coverage.bounds.overlaps_wrapped(&id.rect());
+        for ancestor in lineage.take_while(|_| is_covered) {
             let entry = self.entries.get_mut(&ancestor);
             let is_current =
                 entry.as_ref().is_some_and(|entry| entry.generation == self.generation);
@@ -159,6 +162,17 @@ impl<T: Send + Sync + 'static> TileCache<T> {
             self.bytes -= self.entries.pop_lru().map_or(0, |(_, entry)| entry.bytes);
         }
         self.wanted.iter().any(|id| !self.failed.contains(id))
+    }
+
+    /// Drops the tiles that it is not to `keep`. They are loaded again if they are needed.
+    pub fn retain(&mut self, keep: impl Fn(&T) -> bool) {
+        let unwanted = self
+            .entries
+            .iter()
+            .filter(|(_, entry)| entry.tile.as_deref().is_some_and(|tile| !keep(tile)));
+        for id in Vec::from_iter(unwanted.map(|(&id, _)| id)) {
+            self.bytes -= self.entries.pop(&id).map_or(0, |entry| entry.bytes);
+        }
     }
 
     /// Changes the budget, from the end of this frame.

@@ -48,7 +48,8 @@ fn agrees(value: &Value, expected: &Json) -> bool {
 #[test]
 #[ignore = "needs HYPSO_TEST_DATA"]
 fn every_valid_vector_tile_gives_its_features() {
-    let cases = cases("mvt/expected.json");
+    let (cases, everything) =
+        (cases("mvt/expected.json"), Inputs { whole_feature: true, ..Inputs::default() });
     for (name, case) in &cases {
         let bytes = read(&format!("mvt/{name}.mvt"));
         let reader = fast_mvt::MvtReaderRef::new(&bytes).unwrap();
@@ -56,10 +57,11 @@ fn every_valid_vector_tile_gives_its_features() {
         for (layer, expected) in reader.layers().zip(list(&case["tile"]["layers"])) {
             // This one promises half a billion points and holds one.
             if name == "057" {
-                assert!(read_layer(layer).is_err());
+                assert!(read_layer(layer, &everything).is_err());
                 continue;
             }
-            let set = read_layer(layer).unwrap_or_else(|cause| panic!("{name}: {cause}"));
+            let set =
+                read_layer(layer, &everything).unwrap_or_else(|cause| panic!("{name}: {cause}"));
             let features = Vec::from_iter(
                 list(&expected["features"]).filter(|feature| feature["type"].as_u64() > Some(0)),
             );
@@ -82,8 +84,14 @@ fn every_valid_vector_tile_gives_its_features() {
                     "{name}"
                 );
             }
-            for (value, expected) in set.table.values.iter().zip(list(&expected["values"])) {
-                let expected = expected.as_object().unwrap().values().next().unwrap();
+            for &[_, index] in set.features.iter().flat_map(|feature| &feature.tags) {
+                let value = &set.table.values[index as usize];
+                let expected = expected["values"][index as usize]
+                    .as_object()
+                    .unwrap()
+                    .values()
+                    .next()
+                    .unwrap();
                 assert!(
                     agrees(value, expected) || *value == Value::String(expected.to_string()),
                     "{name}"

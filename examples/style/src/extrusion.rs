@@ -14,6 +14,9 @@ use crate::tile::features::{Feature, FeatureSet};
 use crate::values::Properties;
 use crate::{Layer, Style, Values, VectorTile};
 
+/// The property that joins the parts of one building.
+pub(crate) const BUILDING_ID: &str = "building_id";
+
 pub(crate) fn light_properties(json: &Map<String, Json>) -> Result<Properties, String> {
     let specs = [
         ("anchor", json!({"type": "enum", "values": ["map", "viewport"], "default": "viewport"})),
@@ -57,7 +60,7 @@ pub(crate) fn footprints(
     feature: &Feature,
     class: u32,
 ) -> impl Iterator<Item = Footprint> {
-    let id = feature.tags.iter().find(|[key, _]| set.table.keys[*key as usize] == "building_id");
+    let id = feature.tags.iter().find(|[key, _]| set.table.keys[*key as usize] == BUILDING_ID);
     let building_id = id.map(|[_, value]| {
         FxBuildHasher.hash_one(format!("{:?}", set.table.values[*value as usize]))
     });
@@ -71,14 +74,14 @@ pub(crate) fn footprints(
 impl VectorTile {
     /// The buildings of a layer. Their tags are indices into its [`building_looks`](Self::building_looks).
     pub fn buildings(&self, layer: &Layer) -> Option<&Arc<Buildings>> {
-        self.layers.get(&layer.id)?.buildings.as_ref()
+        Some(&self.layers.get(&layer.id)?.buildings.as_ref()?.0)
     }
 
     /// By tag, how the buildings of `layer` look at `zoom`. `None` for those that it leaves out.
     pub fn building_looks(&self, layer: &Layer, zoom: f64) -> Vec<Option<BuildingLook>> {
         let mut values = layer.at_zoom(zoom);
-        let looks = self.classes.iter().map(|class| {
-            (class.layer == layer.id).then_some(())?;
+        let buildings = self.layers.get(&layer.id).and_then(|shapes| shapes.buildings.as_ref());
+        let looks = buildings.iter().flat_map(|(_, classes)| classes).map(|class| {
             values.context.feature = class.feature.as_deref().cloned().unwrap_or_default();
             let color = values.color("fill-extrusion-color");
             let [red, green, blue, _] = color.faded(1.0 / color.alpha().max(1e-6)).to_bytes();

@@ -7,6 +7,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value as Json};
 
 use crate::LayerKind;
+use crate::extrusion::BUILDING_ID;
 use crate::property::{Inputs, Property};
 use crate::values::{Properties, Values};
 
@@ -24,6 +25,8 @@ pub struct Layer {
     pub(crate) metadata: Json,
     pub(crate) properties: Properties,
     filter: Option<Property>,
+    /// What its filter and its properties read.
+    pub(crate) inputs: Inputs,
     /// Changes when the shapes that a tile holds for it would.
     pub(crate) shape_fingerprint: u64,
     pub(crate) written_fingerprint: u64,
@@ -102,11 +105,20 @@ impl Layer {
             source: raw.source.clone(),
             source_layer: raw.source_layer.clone(),
             metadata: raw.metadata.clone(),
+            inputs: Inputs::default(),
             shape_fingerprint: 0,
             has_live_name,
             written_fingerprint: FxBuildHasher.hash_one(json),
         };
 
+        let own_keys =
+            [layer.span_key(), (kind == LayerKind::FillExtrusion).then_some(BUILDING_ID)];
+        let own = Inputs {
+            keys: own_keys.into_iter().flatten().map(str::to_owned).collect(),
+            ..Inputs::default()
+        };
+        let read = layer.properties.values().chain(&layer.filter).map(|property| &property.inputs);
+        layer.inputs = read.fold(own, Inputs::union);
         let layout = Vec::from_iter(
             kind.properties().filter(|name| LayerKind::is_layout(name)).map(written),
         );
@@ -123,7 +135,7 @@ impl Layer {
             &raw.filter,
             &raw.metadata,
             layout,
-            layer.inputs().keys,
+            &layer.inputs.keys,
             switches,
         ));
         Ok(Some(layer))
@@ -208,17 +220,6 @@ impl Layer {
         self.properties.get("fill-antialias").is_some_and(|antialias| {
             antialias.inputs.zoom || self.at_zoom(0.0).flag("fill-antialias")
         })
-    }
-
-    /// What its filter and its properties read.
-    pub(crate) fn inputs(&self) -> Inputs {
-        self.properties.values().chain(&self.filter).map(|property| property.inputs.clone()).fold(
-            Inputs {
-                keys: self.span_key().map(str::to_owned).into_iter().collect(),
-                ..Inputs::default()
-            },
-            Inputs::union,
-        )
     }
 
     /// Whether two features that it draws can look different.

@@ -35,8 +35,8 @@ mod values;
 
 pub use builtin::TrackLook;
 pub use drape::{
-    Atlas, DeckMesh, Heatmap, LiveSegment, PageFrame, Paint, PaintedTile, Palette, Vertex,
-    own_altitude_segments,
+    Atlas, DeckMesh, Heatmap, LayerPaint, LiveSegment, PageFrame, Paint, PaintedTile, Palette,
+    Triangles, Vertex, own_altitude_segments,
 };
 
 pub use layer::Layer;

@@ -144,6 +144,14 @@ impl Inputs {
         inputs
     }
 
+    pub(crate) fn of_layers<'a>(layers: impl IntoIterator<Item = &'a crate::Layer>) -> Self {
+        layers.into_iter().map(|layer| &layer.inputs).fold(Self::default(), Self::union)
+    }
+
+    pub(crate) fn reads_key(&self, key: &str) -> bool {
+        self.whole_feature || self.keys.contains(key)
+    }
+
     fn add(&mut self, json: &Json) {
         match json {
             Json::Object(members) => members.values().for_each(|member| self.add(member)),
@@ -167,8 +175,12 @@ impl Inputs {
         }
     }
 
-    pub(crate) fn union(mut self, other: Self) -> Self {
-        self.keys.extend(other.keys);
+    pub(crate) fn union(mut self, other: &Self) -> Self {
+        for key in &other.keys {
+            if !self.keys.contains(key) {
+                self.keys.insert(key.clone());
+            }
+        }
         Self {
             zoom: self.zoom || other.zoom,
             keys: self.keys,

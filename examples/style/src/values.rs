@@ -32,6 +32,18 @@ impl<'a> Values<'a> {
         }
     }
 
+    /// Runs `read` with `feature` as its own, which is lent and not copied.
+    pub(crate) fn with_feature<T>(
+        &mut self,
+        feature: &mut maplibre_expr::Feature,
+        read: impl FnOnce(&Self) -> T,
+    ) -> T {
+        std::mem::swap(&mut self.context.feature, feature);
+        let result = read(self);
+        std::mem::swap(&mut self.context.feature, feature);
+        result
+    }
+
     pub(crate) fn get(&self, name: &str) -> Value {
         self.properties.get(name).map_or(Value::Null, |property| property.evaluate(&self.context))
     }

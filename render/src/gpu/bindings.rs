@@ -3,6 +3,7 @@ use hypso_elevation::{BLOCK_CELLS, Shadows};
 use hypso_tilecover::MAX_CELLS;
 
 use super::pages::Pages;
+use super::shade_tables::TABLE_PX;
 use super::texture_array::{Shape, TextureArray};
 use super::{Filtering, Gpu};
 use crate::FramePlan;
@@ -12,8 +13,8 @@ use crate::plan::uniforms::ViewUniforms;
 
 pub(super) const SHADOW_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth16Unorm;
 
-/// The length of `rows` in `ground.wgsl`: eight layers of eight lights.
-const MAX_ROWS: usize = 208;
+/// The length of `rows` in `ground.wgsl`: two for each of eight layers.
+const MAX_ROWS: usize = 16;
 
 /// The parts of the one buffer that each frame rewrites: three uniforms, and then the instances.
 /// Each starts on a multiple of 256 bytes.
@@ -26,6 +27,42 @@ const PART_BYTES: [usize; 4] = [
 ];
 const _: () = assert!(size_of::<ViewUniforms>() <= PART_BYTES[0]);
 
+/// The textures that only some scenes need, in the order of their bindings.
+#[derive(Clone, Copy)]
+pub(super) enum Extra {
+    PageShadows,
+    ShadowMaps,
+    ShadeTables,
+}
+
+impl Extra {
+    const ALL: [Self; 3] = [Self::PageShadows, Self::ShadowMaps, Self::ShadeTables];
+
+    fn layers(self, plan: &FramePlan) -> u32 {
+        match self {
+            Self::PageShadows if plan.shader.has_terrain_shadows => {
+                plan.layout.map_or(0, |layout| layout.budget.slots as u32)
+            }
+            Self::ShadowMaps if plan.shader.has_building_shadows => 2,
+            Self::ShadeTables => plan.hillshades.len() as u32,
+            _ => 0,
+        }
+    }
+
+    fn texture(self, device: &wgpu::Device, layers: u32) -> (TextureArray, u32) {
+        let (label, format, side_px) = match self {
+            Self::PageShadows => {
+                ("hypso page shadows", wgpu::TextureFormat::R8Unorm, Shadows::SIDE as u32)
+            }
+            Self::ShadowMaps => ("hypso shadow maps", SHADOW_FORMAT, SHADOW_PX),
+            Self::ShadeTables => ("hypso shade tables", super::PAGE_FORMAT, TABLE_PX),
+        };
+        let shape =
+            if layers == 0 { Shape::single(1) } else { Shape { layers, ..Shape::single(side_px) } };
+        (TextureArray::new(device, label, format, shape), layers)
+    }
+}
+
 /// The prelude's bind group, and the buffers and node heights in it.
 #[derive(Debug)]
 pub(super) struct Bindings {
@@ -37,32 +74,21 @@ pub(super) struct Bindings {
     node_heights: TextureArray,
     /// For each layer of `node_heights`, the fingerprint of the patch in it.
     uploaded: Vec<u64>,
-    page_shadows: TextureArray,
-    pub(super) shadow_maps: TextureArray,
-    /// The layers of those two. With none, each is a single texel.
-    shadow_layers: [u32; 2],
+    /// The textures that only some scenes need, and how many layers each has. With none, it is a texel.
+    extras: [(TextureArray, u32); 3],
     shadow_sampler: wgpu::Sampler,
 }
 
 impl Bindings {
     pub(super) fn new(device: &wgpu::Device, filtering: Filtering) -> Self {
-        let uniform = |binding| {
-            entry(
-                binding,
-                wgpu::BindingType::Buffer {
-                    ty: wgpu::BufferBindingType::Uniform,
-                    has_dynamic_offset: false,
-                    min_binding_size: None,
-                },
-            )
-        };
-        let mut entries = vec![uniform(0), uniform(1), uniform(2), sampler_entry(3)];
+        let mut entries =
+            vec![uniform_entry(0), uniform_entry(1), uniform_entry(2), sampler_entry(3)];
         entries.extend((4..=11).map(|binding| {
             texture_entry(binding, wgpu::TextureSampleType::Float { filterable: binding > 5 })
         }));
         entries.push(texture_entry(12, wgpu::TextureSampleType::Depth));
-        entries.push(entry(13, wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Comparison)));
-        let [page_shadows, shadow_maps] = [0, 1].map(|index| shadow_texture(device, index, 0));
+        entries.push(texture_entry(13, wgpu::TextureSampleType::Float { filterable: true }));
+        entries.push(entry(14, wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Comparison)));
         let linear = wgpu::FilterMode::Linear;
         let most_leaves = PageBudget { side_px: 0, slots: PageBudget::MAX_SLOTS }.max_leaves();
         let nodes = Shape { layers: most_leaves as u32, ..Shape::single(MAX_CELLS + 1) };
@@ -100,9 +126,7 @@ impl Bindings {
                 nodes,
             ),
             uploaded: vec![0; most_leaves],
-            page_shadows,
-            shadow_maps,
-            shadow_layers: [0; 2],
+            extras: Extra::ALL.map(|extra| extra.texture(device, 0)),
             shadow_sampler: device.create_sampler(&wgpu::SamplerDescriptor {
                 mag_filter: linear,
                 min_filter: linear,
@@ -112,22 +136,19 @@ impl Bindings {
         }
     }
 
-    /// Makes or frees the shadows' textures as `plan` needs, and says whether it did.
-    pub(super) fn fit_shadows(&mut self, device: &wgpu::Device, plan: &FramePlan) -> bool {
-        let slots = plan
-            .layout
-            .filter(|_| plan.shader.has_terrain_shadows)
-            .map_or(0, |layout| layout.budget.slots as u32);
-        let layers = [slots, if plan.shader.has_building_shadows { 2 } else { 0 }];
-        let old = std::mem::replace(&mut self.shadow_layers, layers);
-        for (index, texture) in [&mut self.page_shadows, &mut self.shadow_maps]
-            .into_iter()
-            .enumerate()
-            .filter(|&(index, _)| old[index] != layers[index])
-        {
-            *texture = shadow_texture(device, index, layers[index]);
+    /// Makes or frees the [`Extra`] textures as `plan` needs, and says whether it did.
+    pub(super) fn fit_extras(&mut self, device: &wgpu::Device, plan: &FramePlan) -> bool {
+        let mut has_changed = false;
+        for (extra, held) in Extra::ALL.into_iter().zip(&mut self.extras) {
+            if held.1 != extra.layers(plan) {
+                (*held, has_changed) = (extra.texture(device, extra.layers(plan)), true);
+            }
         }
-        old != layers
+        has_changed
+    }
+
+    pub(super) fn extra(&self, extra: Extra) -> &TextureArray {
+        &self.extras[extra as usize].0
     }
 
     /// The resources in the order of their bindings in the shaders.
@@ -146,7 +167,7 @@ impl Bindings {
             .into_iter()
             .chain(drawn)
             .chain(&pages.slopes)
-            .chain([&self.page_shadows, &self.shadow_maps]);
+            .chain(Extra::ALL.map(|extra| self.extra(extra)));
         let resources =
             (buffers.into_iter().chain([wgpu::BindingResource::Sampler(&self.sampler)]))
                 .chain(textures.map(|array| wgpu::BindingResource::TextureView(&array.view)))
@@ -188,7 +209,7 @@ impl Bindings {
         }
         queue.write_buffer(&self.buffer, 0, &self.bytes);
         for (slot, sunlight) in &plan.shadows.uploads {
-            self.page_shadows.write(queue, *slot, 0, sunlight);
+            self.extra(Extra::PageShadows).write(queue, *slot, 0, sunlight);
         }
         for patch in plan.surface.patches() {
             if std::mem::replace(&mut self.uploaded[patch.slot()], patch.fingerprint())
@@ -198,15 +219,6 @@ impl Bindings {
             }
         }
     }
-}
-
-/// That of the mountains' shadows for index 0, and of the buildings' for 1.
-fn shadow_texture(device: &wgpu::Device, index: usize, layers: u32) -> TextureArray {
-    let (format, side_px) =
-        [(wgpu::TextureFormat::R8Unorm, Shadows::SIDE as u32), (SHADOW_FORMAT, SHADOW_PX)][index];
-    let shape =
-        if layers == 0 { Shape::single(1) } else { Shape { layers, ..Shape::single(side_px) } };
-    TextureArray::new(device, "hypso shadows", format, shape)
 }
 
 fn part_start(index: usize) -> usize {
@@ -235,6 +247,14 @@ pub(super) fn texture_entry(
 ) -> wgpu::BindGroupLayoutEntry {
     let view_dimension = wgpu::TextureViewDimension::D2Array;
     entry(binding, wgpu::BindingType::Texture { sample_type, view_dimension, multisampled: false })
+}
+
+pub(super) fn uniform_entry(binding: u32) -> wgpu::BindGroupLayoutEntry {
+    let ty = wgpu::BufferBindingType::Uniform;
+    entry(
+        binding,
+        wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None },
+    )
 }
 
 pub(super) fn sampler_entry(binding: u32) -> wgpu::BindGroupLayoutEntry {

@@ -5,7 +5,7 @@ use hypso_extrusion::{Buildings, Vertex};
 use rustc_hash::FxHashMap;
 use wgpu::util::DeviceExt;
 
-use super::bindings::{Bindings, bind_group, texture_entry};
+use super::bindings::{Bindings, Extra, bind_group, texture_entry};
 use super::pipeline::{Recipe, per_instance, per_vertex};
 use super::texture_array::{Shape, TextureArray};
 use super::{Gpu, GrowingBuffer, PRELUDE_WGSL, RendererOptions};
@@ -29,7 +29,8 @@ pub(super) struct BuildingRenderer {
 
 #[derive(Debug)]
 struct Pipelines {
-    has_sun: bool,
+    /// Whether there is a sun, and fog.
+    kind: [bool; 2],
     /// For depth alone, and for colour.
     passes: [wgpu::RenderPipeline; 2],
     shadow: Option<wgpu::RenderPipeline>,
@@ -68,18 +69,18 @@ impl BuildingRenderer {
         bindings: &Bindings,
         options: &RendererOptions,
     ) {
-        let (town, has_sun) = (&plan.town, plan.shader.has_sun);
+        let (town, kind) = (&plan.town, [plan.shader.has_sun, plan.shader.has_fog]);
         self.draws.clone_from(&town.draws);
         self.uploads
             .retain(|&serial, upload| upload.buildings.strong_count() > 0 && town.holds(serial));
         if plan.shader.has_buildings
-            && self.pipelines.as_ref().is_none_or(|pipelines| pipelines.has_sun != has_sun)
+            && self.pipelines.as_ref().is_none_or(|pipelines| pipelines.kind != kind)
         {
             self.pipelines = Some(Pipelines::new(
                 gpu.device,
                 [&bindings.layout, &self.table_layout],
                 options,
-                has_sun,
+                kind,
             ));
         }
         town.stands
@@ -100,7 +101,7 @@ impl BuildingRenderer {
             let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
                 label: Some("hypso building shadows"),
                 depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
-                    view: &bindings.shadow_maps.target(layer, 0),
+                    view: &bindings.extra(Extra::ShadowMaps).target(layer, 0),
                     depth_ops: Some(wgpu::Operations {
                         load: wgpu::LoadOp::Clear(0.0),
                         store: wgpu::StoreOp::Store,
@@ -184,11 +185,11 @@ impl Pipelines {
         device: &wgpu::Device,
         layouts: [&wgpu::BindGroupLayout; 2],
         options: &RendererOptions,
-        has_sun: bool,
+        kind @ [has_sun, has_fog]: [bool; 2],
     ) -> Self {
         let vertex = wgpu::vertex_attr_array![0 => Float32x2, 1 => Uint32];
         let placement = wgpu::vertex_attr_array![2 => Float32x4, 3 => Float32x4, 4 => Float32x4];
-        let constants = format!("const HAS_SUN = {has_sun};");
+        let constants = format!("const HAS_SUN = {has_sun}; const HAS_FOG = {has_fog};");
         let solid = Recipe {
             buffers: &[per_vertex::<Vertex>(&vertex), per_instance::<Placement>(&placement)],
             primitive: wgpu::PrimitiveState {
@@ -225,7 +226,7 @@ impl Pipelines {
             Recipe { buffers: solid.buffers, primitive, depth: Some(depth), ..plain }.build("")
         });
         Self {
-            has_sun,
+            kind,
             passes: [
                 Recipe { target: Some(unseen), ..solid.clone() }.build("depth_"),
                 solid.build("paint_"),

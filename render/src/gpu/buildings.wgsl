@@ -1,4 +1,4 @@
-// Walls and roofs. `buildings.rs` adds `HAS_SUN`.
+// Walls and roofs. `buildings.rs` adds `HAS_SUN` and `HAS_FOG`.
 
 // For each part, 128 to a row: its foot, its roof, its floor, and then four bytes. Three are its
 // colour. The last is 0 if it is not drawn, and else 1 and up for how high the mountains' shadow is.
@@ -88,6 +88,9 @@ fn paint_fragment(input: Varying) -> @location(0) vec4f {
         let light = hypso_view.light_color.rgb;
         lit = clamp((input.color.rgb + 0.03) * brightness * light, 0.3 * (1.0 - light), vec3f(1.0));
     }
-    let color = hypso_through(vec4f(lit, 1.0), input.fog);
+    var color = vec4f(lit, 1.0);
+    if HAS_FOG {
+        color = hypso_through(color, input.fog);
+    }
     return hypso_to_target(color) * input.color.a;
 }

@@ -1,7 +1,10 @@
 // The ground and the sky. `ground_shader.rs` adds `shade`, `finish`, `slope_at` and the constants.
 
-// The numbers of the shaded layers.
-@group(0) @binding(2) var<uniform> rows: array<vec4f, 208>;
+// Two rows of numbers for each shaded layer.
+@group(0) @binding(2) var<uniform> rows: array<vec4f, 16>;
+@group(0) @binding(9) var slopes_0: texture_2d_array<f32>;
+@group(0) @binding(10) var slopes_1: texture_2d_array<f32>;
+@group(0) @binding(13) var shade_tables: texture_2d_array<f32>;
 
 struct GroundVertex {
     @builtin(position) @invariant clip: vec4f,
@@ -104,6 +107,13 @@ fn sample_anisotropic(pages: texture_2d_array<f32>, uv: vec2f, layer: i32) -> ve
         sum += textureSampleLevel(pages, hypso_sampler, at, layer, log2(long_texels / count) - 0.5);
     }
     return sum / count;
+}
+
+// Where a texel of slopes is in a hillshade's table. The ground turns, so that the table need not.
+fn in_table(texel: vec4f, row: i32) -> vec2f {
+    let normal = texel.xy * 255.0 - 128.0;
+    let turn = rows[row].xy;
+    return normal * turn.x + vec2f(normal.y, -normal.x) * turn.y + 128.5;
 }
 
 fn over(above: vec4f, below: vec4f) -> vec4f {

@@ -1,13 +1,12 @@
 use std::fmt::Write;
 
 use super::{Filtering, PRELUDE_WGSL, RendererOptions};
-use crate::HillshadeMethod;
 use crate::plan::layout::{ShadedLayer, ShaderLayout, Shading};
 
 /// The ground's shader, with exactly the layers of `layout` written out.
 ///
 /// A software rasteriser runs both sides of every branch, so a general shader would cost the sum
-/// of all the methods.
+/// of all the layers.
 pub(super) fn source(layout: &ShaderLayout, options: &RendererOptions) -> String {
     let sample = |texture: &str| match options.filtering {
         Filtering::AnisotropicInShader => format!("sample_anisotropic({texture}, uv, layer)"),
@@ -33,14 +32,14 @@ pub(super) fn source(layout: &ShaderLayout, options: &RendererOptions) -> String
             "color"
         };
         let shaded = run.iter().fold(under.to_owned(), |below, layer| {
-            format!("over({}, {below})", color_of(layer, sample))
+            format!("over({}, {below})", color_of(layer, options.filtering, sample))
         });
         writeln!(body, "color += (1.0 - {covered}) * ({shaded} - {under});")
             .expect("a string has room");
     }
 
     let slope = if layout.has_true_slopes {
-        format!("unpack_slope({})", sample("slopes_0"))
+        format!("unpack_slope({}.xy)", sample("slopes_0"))
     } else {
         "vec2f(0.0)".into()
     };
@@ -61,7 +60,7 @@ pub(super) fn source(layout: &ShaderLayout, options: &RendererOptions) -> String
         PRELUDE_WGSL,
         include_str!("surface.wgsl"),
         include_str!("ground.wgsl"),
-        include_str!("hillshade.wgsl"),
+        include_str!("slope.wgsl"),
         include_str!("contours.wgsl"),
         &constants.map(|(name, value)| format!("const {name} = {value};\n")).concat(),
         &format!("fn shade(uv: vec2f, layer: i32) -> vec4f {{\n{body}return saturate(color);\n}}"),
@@ -83,18 +82,15 @@ pub(crate) fn with_every_name(surface: &str) -> String {
     source(&ShaderLayout { surface: Some(surface.into()), ..ShaderLayout::default() }, &options)
 }
 
-fn color_of(layer: &ShadedLayer, sample: impl Fn(&str) -> String) -> String {
+fn color_of(layer: &ShadedLayer, filtering: Filtering, sample: impl Fn(&str) -> String) -> String {
     let row = layer.first_row;
-    let Shading::Hillshade { method, lights, plane } = layer.shading else {
+    let Shading::Hillshade { table, plane } = layer.shading else {
         return format!("contours(uv, layer, {row})");
     };
-    let slope = format!("unpack_slope({})", sample(&format!("slopes_{plane}")));
-    match method {
-        HillshadeMethod::Standard => format!("hillshade_standard({slope}, {row})"),
-        HillshadeMethod::Combined => format!("hillshade_combined({slope}, {row})"),
-        HillshadeMethod::Igor => format!("hillshade_igor({slope}, {row})"),
-        HillshadeMethod::Basic | HillshadeMethod::Multidirectional => {
-            format!("hillshade_basic({slope}, {row}, {lights})")
-        }
+    let at = format!("in_table({}, {row})", sample(&format!("slopes_{plane}")));
+    match filtering {
+        // A software rasteriser filters slopes to whole bytes, so there is nothing between texels.
+        Filtering::Bilinear => format!("textureLoad(shade_tables, vec2i({at}), {table}, 0)"),
+        _ => format!("textureSampleLevel(shade_tables, hypso_sampler, {at} / 256.0, {table}, 0.0)"),
     }
 }

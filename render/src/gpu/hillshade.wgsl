@@ -1,70 +1,86 @@
-// MapLibre's five hillshade methods. A layer's rows are: its numbers, its accent, and then for each
-// light its angles, its shadow and its highlight.
+// MapLibre's five hillshade methods, as a table: each texel is the colour of the slope whose two
+// bytes are its column and its row.
 
-@group(0) @binding(9) var slopes_0: texture_2d_array<f32>;
-@group(0) @binding(10) var slopes_1: texture_2d_array<f32>;
+struct Light {
+    // The level vector away from it, and then the sine and the cosine of its altitude.
+    angles: vec4f,
+    shadow: vec4f,
+    highlight: vec4f,
+}
+
+struct Hillshade {
+    // In the order of `HillshadeMethod`.
+    method: u32,
+    light_count: u32,
+    // Twice the exaggeration.
+    strength: f32,
+    // The standard method bends the slope's angle by an exponential of this base.
+    base: f32,
+    accent: vec4f,
+    lights: array<Light, 8>,
+}
+
+@group(0) @binding(0) var<uniform> hillshade: Hillshade;
 
 const PI = 3.14159265;
 
-// The rise per metre to the east and to the south.
-fn unpack_slope(texel: vec4f) -> vec2f {
-    let normal = (texel.xy * 255.0 - 128.0) / 127.0;
-    return normal * inverseSqrt(max(1.0 - dot(normal, normal), 0.01));
+@vertex
+fn vertex(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
+    return vec4f(vec2f(vec2u(index & 1u, index >> 1u)) * 4.0 - 1.0, 0.0, 1.0);
 }
 
-// acos(cosine) / π, to a thousandth. A software rasteriser spends most of its time in this file.
-fn half_turns(cosine: f32) -> f32 {
-    let x = abs(cosine);
-    let acute = sqrt(max(1.0 - x, 0.0)) * (0.4998 + x * (-0.0642 + x * 0.0147));
-    return select(acute, 1.0 - acute, cosine < 0.0);
-}
-
-// atan(rise) in radians, likewise.
-fn slope_angle(rise: f32) -> f32 {
-    return PI * half_turns(inverseSqrt(1.0 + rise * rise));
+@fragment
+fn fragment(@builtin(position) texel: vec4f) -> @location(0) vec4f {
+    let slope = unpack_slope((texel.xy - 0.5) / 255.0);
+    let steeper = slope * hillshade.strength;
+    let steepness = atan(length(steeper)) * (2.0 / PI);
+    let first = hillshade.lights[0];
+    switch hillshade.method {
+        case 0u: {
+            return standard(slope);
+        }
+        case 2u: {
+            let away = acos(saturate(lambert(steeper, first))) * (2.0 / PI);
+            return steepness * mix(first.highlight, first.shadow, away);
+        }
+        case 3u: {
+            return steepness * facing_color(slope);
+        }
+        default: {
+            return basic(steeper);
+        }
+    }
 }
 
 // Shadow to highlight, by how squarely the slope faces the first light.
-fn facing_color(slope: vec2f, row: i32) -> vec4f {
-    let cosine = dot(slope, rows[row + 2].xy) * inverseSqrt(max(dot(slope, slope), 1e-12));
-    return mix(rows[row + 4], rows[row + 3], half_turns(cosine));
+fn facing_color(slope: vec2f) -> vec4f {
+    let light = hillshade.lights[0];
+    let cosine = dot(slope, light.angles.xy) / max(length(slope), 1e-6);
+    return mix(light.highlight, light.shadow, acos(clamp(cosine, -1.0, 1.0)) / PI);
 }
 
-fn lambert(slope: vec2f, angles: vec4f) -> f32 {
-    return (angles.z + angles.w * dot(slope, angles.xy)) * inverseSqrt(1.0 + dot(slope, slope));
+fn lambert(slope: vec2f, light: Light) -> f32 {
+    return (light.angles.z + light.angles.w * dot(slope, light.angles.xy)) * inverseSqrt(1.0 + dot(slope, slope));
 }
 
-fn steepness(slope: vec2f) -> f32 {
-    return slope_angle(length(slope)) * (2.0 / PI);
-}
-
-fn hillshade_standard(slope: vec2f, row: i32) -> vec4f {
-    let numbers = rows[row];
-    var angle = slope_angle(0.625 * length(slope));
-    angle = select(numbers.z * (exp2(numbers.y * angle) - 1.0), angle, numbers.z == 0.0);
-    let strength = min(numbers.x, 1.0);
-    let square = angle * angle;
-    let sine = angle * (1.0 + square * (-0.16605 + square * 0.00761));
-    let one_less_cosine = square * (0.4967 - square * 0.03705);
-    return over(facing_color(slope, row) * (strength * sine), rows[row + 1] * (strength * one_less_cosine));
+fn standard(slope: vec2f) -> vec4f {
+    let base = hillshade.base;
+    var angle = atan(0.625 * length(slope));
+    if abs(base - 1.0) > 1e-3 {
+        angle = 0.5 * PI * (pow(base, angle) - 1.0) / (pow(base, 0.5 * PI) - 1.0);
+    }
+    let strength = min(hillshade.strength, 1.0);
+    let shade = facing_color(slope) * (strength * sin(angle));
+    return shade + hillshade.accent * (strength * (1.0 - cos(angle)) * (1.0 - shade.a));
 }
 
 // With several lights, this is the multidirectional method.
-fn hillshade_basic(slope: vec2f, row: i32, lights: i32) -> vec4f {
+fn basic(slope: vec2f) -> vec4f {
     var sum = vec4f(0.0);
-    for (var first = row + 2; first < row + 2 + 3 * lights; first += 3) {
-        let brightness = 2.0 * saturate(lambert(slope * rows[row].x, rows[first])) - 1.0;
-        sum += select(rows[first + 1], rows[first + 2], brightness > 0.0) * abs(brightness);
+    for (var index = 0u; index < hillshade.light_count; index++) {
+        let light = hillshade.lights[index];
+        let brightness = 2.0 * saturate(lambert(slope, light)) - 1.0;
+        sum += select(light.shadow, light.highlight, brightness > 0.0) * abs(brightness);
     }
-    return sum / f32(lights);
-}
-
-fn hillshade_combined(slope: vec2f, row: i32) -> vec4f {
-    let steeper = slope * rows[row].x;
-    let away = 2.0 * half_turns(saturate(lambert(steeper, rows[row + 2])));
-    return steepness(steeper) * mix(rows[row + 4], rows[row + 3], away);
-}
-
-fn hillshade_igor(slope: vec2f, row: i32) -> vec4f {
-    return steepness(slope * rows[row].x) * facing_color(slope, row);
+    return sum / f32(hillshade.light_count);
 }

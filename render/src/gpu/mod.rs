@@ -12,6 +12,7 @@ mod pages;
 mod painter;
 mod pipeline;
 mod renderer;
+mod shade_tables;
 mod texture_array;
 
 pub use growing_buffer::GrowingBuffer;

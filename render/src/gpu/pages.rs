@@ -16,14 +16,16 @@ pub(super) struct Pages {
     pub(super) masks: [DrawnPlane; MAX_MASKS],
     pub(super) slopes: [TextureArray; 2],
     pub(super) heights: TextureArray,
+    /// How many slots their views show.
+    shown_slots: usize,
 }
 
 /// A texture array that is drawn into, with what it takes to read it back into itself.
 #[derive(Debug)]
 pub(super) struct DrawnPlane {
     pub(super) array: TextureArray,
-    all_mips: wgpu::BindGroup,
-    each_mip: Vec<wgpu::BindGroup>,
+    /// All its mip levels together, and then each but the last by itself.
+    mips: Vec<wgpu::BindGroup>,
     /// No pass may read the array that it draws into, so seeds go through this.
     scratch: TextureArray,
     scratch_source: wgpu::BindGroup,
@@ -62,6 +64,7 @@ impl Pages {
         let heights = Shape { mip_levels: 1, ..shape(&|layout| layout.height_dem.is_some()) };
         Self {
             layout,
+            shown_slots: 0,
             colors: DrawnPlane::new(device, blitter, "hypso pages", PAGE_FORMAT, shape(&|_| true)),
             masks: std::array::from_fn(mask),
             slopes: std::array::from_fn(slopes),
@@ -72,6 +75,28 @@ impl Pages {
                 heights,
             ),
         }
+    }
+
+    /// Has the views show at least the first `slots`, and says whether that replaced them.
+    pub(super) fn show_slots(
+        &mut self,
+        device: &wgpu::Device,
+        blitter: &Blitter,
+        slots: usize,
+    ) -> bool {
+        // Each step takes new bind groups.
+        let slots = slots.max(1).next_multiple_of(8);
+        let has_grown = std::mem::replace(&mut self.shown_slots, slots) != slots;
+        if has_grown {
+            for plane in self.masks.iter_mut().chain([&mut self.colors]) {
+                plane.array.show_layers(slots as u32);
+                plane.mips = DrawnPlane::sources(device, blitter, &plane.array);
+            }
+            for array in self.slopes.iter_mut().chain([&mut self.heights]) {
+                array.show_layers(slots as u32);
+            }
+        }
+        has_grown
     }
 
     pub(super) fn run_jobs(
@@ -163,16 +188,26 @@ impl DrawnPlane {
             Shape::single(shape.size_px[0]),
         );
         Self {
-            all_mips: blitter.source(device, &array.view),
-            each_mip: (1..shape.mip_levels)
-                .map(|mip| blitter.source(device, &array.mip_view(mip - 1)))
-                .collect(),
+            mips: Self::sources(device, blitter, &array),
             scratch_source: blitter.source(device, &scratch.view),
             copy: if format == MASK_FORMAT { &blitter.copy_mask } else { &blitter.copy_page }
                 .clone(),
             array,
             scratch,
         }
+    }
+
+    fn sources(
+        device: &wgpu::Device,
+        blitter: &Blitter,
+        array: &TextureArray,
+    ) -> Vec<wgpu::BindGroup> {
+        let each = (1..array.texture.mip_level_count()).map(|mip| array.mip_view(mip - 1));
+        [array.view.clone()]
+            .into_iter()
+            .chain(each)
+            .map(|view| blitter.source(device, &view))
+            .collect()
     }
 
     /// Clears a slot, paints it, copies any seeds over that, and builds its mipmaps.
@@ -188,7 +223,7 @@ impl DrawnPlane {
         if let Some((places, count)) = seeds {
             let mut pass = begin_pass(encoder, &self.scratch.target(0, 0), clear);
             paint(&mut pass);
-            blit::draw(&mut pass, &self.copy, &self.all_mips, places, 0..*count);
+            blit::draw(&mut pass, &self.copy, &self.mips[0], places, 0..*count);
             drop(pass);
             encoder.copy_texture_to_texture(
                 self.scratch.place(0, 0),
@@ -198,7 +233,7 @@ impl DrawnPlane {
         } else {
             paint(&mut begin_pass(encoder, &self.array.target(slot, 0), clear));
         }
-        for (mip, finer) in (1..).zip(&self.each_mip) {
+        for (mip, finer) in (1..).zip(&self.mips[1..]) {
             blitter.fill(
                 &mut begin_pass(encoder, &self.array.target(slot, mip), [0.0; 4]),
                 &self.copy,

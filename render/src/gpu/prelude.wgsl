@@ -80,7 +80,7 @@ override hypso_may_be_srgb = true;
 @group(0) @binding(8) var hypso_mask_1: texture_2d_array<f32>;
 @group(0) @binding(11) var hypso_page_shadows: texture_2d_array<f32>;
 @group(0) @binding(12) var hypso_shadow_maps: texture_depth_2d_array;
-@group(0) @binding(13) var hypso_shadow_sampler: sampler_comparison;
+@group(0) @binding(14) var hypso_shadow_sampler: sampler_comparison;
 
 // The clip position of a local one. Depth is reversed, so nearer is greater.
 fn hypso_clip(local: vec3f) -> vec4f {

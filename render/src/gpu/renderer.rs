@@ -1,8 +1,9 @@
-use super::bindings::Bindings;
+use super::bindings::{Bindings, Extra};
 use super::blit::Blitter;
 use super::buildings::BuildingRenderer;
 use super::ground::GroundPipelines;
 use super::pages::Pages;
+use super::shade_tables::ShadeTables;
 use super::{DrapePainter, RendererOptions, grid_indices};
 use crate::FramePlan;
 use crate::plan::leaves::Batch;
@@ -22,6 +23,7 @@ pub struct TerrainRenderer {
     options: RendererOptions,
     blitter: Blitter,
     pages: Pages,
+    shade_tables: ShadeTables,
     bindings: Bindings,
     bind_group: wgpu::BindGroup,
     grid_indices: wgpu::Buffer,
@@ -45,6 +47,7 @@ impl TerrainRenderer {
             bindings,
             bind_group,
             grid_indices,
+            shade_tables: ShadeTables::new(device),
             pipelines: None,
             batches: Vec::new(),
             buildings: BuildingRenderer::new(device),
@@ -66,7 +69,9 @@ impl TerrainRenderer {
         if has_new_pages {
             self.pages = Pages::new(gpu.device, &self.blitter, plan.layout);
         }
-        if self.bindings.fit_shadows(gpu.device, plan) || has_new_pages {
+        let has_more_pages =
+            self.pages.show_slots(gpu.device, &self.blitter, plan.pages.slots_used());
+        if self.bindings.fit_extras(gpu.device, plan) || has_new_pages || has_more_pages {
             self.bind_group = self.bindings.group(gpu.device, &self.pages);
         }
         if self.pipelines.as_ref().is_none_or(|pipelines| pipelines.layout != plan.shader) {
@@ -75,6 +80,12 @@ impl TerrainRenderer {
                 Some(GroundPipelines::new(gpu.device, layout, &self.options, &plan.shader));
         }
         self.bindings.upload(gpu, plan, self.options.color_format.has_srgb_suffix());
+        self.shade_tables.update(
+            gpu,
+            encoder,
+            self.bindings.extra(Extra::ShadeTables),
+            &plan.hillshades,
+        );
         self.pages.run_jobs(gpu, encoder, &self.blitter, plan, painter);
         self.batches.clone_from(&plan.leaves.batches);
         self.buildings.prepare(gpu, encoder, plan, &self.bindings, &self.options);

@@ -5,6 +5,8 @@ use bytemuck::Pod;
 pub(super) struct TextureArray {
     pub(super) texture: wgpu::Texture,
     pub(super) view: wgpu::TextureView,
+    /// How many layers its views show.
+    shown_layers: u32,
 }
 
 /// The shape of a [`TextureArray`].
@@ -53,12 +55,23 @@ impl TextureArray {
             // OpenGL would otherwise guess the kind of texture from its number of layers.
             texture_binding_view_dimension: Some(wgpu::TextureViewDimension::D2Array),
         });
-        Self { view: array_view(&texture, 0, None), texture }
+        Self {
+            view: array_view(&texture, shape.layers, 0, None),
+            texture,
+            shown_layers: shape.layers,
+        }
+    }
+
+    /// Has its views show only the first `layers`. wgpu clears all that a bound view shows, and a
+    /// software rasteriser takes no memory for what has never been touched.
+    pub(super) fn show_layers(&mut self, layers: u32) {
+        self.shown_layers = layers.clamp(1, self.texture.depth_or_array_layers());
+        self.view = array_view(&self.texture, self.shown_layers, 0, None);
     }
 
     /// One mip level of every layer, to read. OpenGL cannot read a view of a single layer.
     pub(super) fn mip_view(&self, mip: u32) -> wgpu::TextureView {
-        array_view(&self.texture, mip, Some(1))
+        array_view(&self.texture, self.shown_layers, mip, Some(1))
     }
 
     /// One mip level of one layer, to draw into.
@@ -108,6 +121,7 @@ impl TextureArray {
 
 fn array_view(
     texture: &wgpu::Texture,
+    layers: u32,
     base_mip_level: u32,
     mip_level_count: Option<u32>,
 ) -> wgpu::TextureView {
@@ -115,6 +129,7 @@ fn array_view(
         dimension: Some(wgpu::TextureViewDimension::D2Array),
         base_mip_level,
         mip_level_count,
+        array_layer_count: Some(layers),
         ..Default::default()
     })
 }

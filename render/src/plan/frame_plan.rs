@@ -10,18 +10,20 @@ use super::page_shadows::PageShadows;
 use super::town::{BuildingHit, Town};
 use super::uniforms::ViewUniforms;
 use crate::Color;
+use crate::scene::HillshadeNumbers;
 
 /// All that a frame draws, as plain data.
 ///
 /// The planner takes a plan's bakes as done, so pass each plan to
 /// [`TerrainRenderer::prepare`](crate::TerrainRenderer::prepare), whether or not it is then drawn.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct FramePlan {
     pub(crate) surface: Surface,
     pub(crate) leaves: Leaves,
     pub(crate) uniforms: ViewUniforms,
     pub(crate) shader: ShaderLayout,
     pub(crate) shader_rows: Vec<[f32; 4]>,
+    pub(crate) hillshades: Vec<HillshadeNumbers>,
     /// `None` until the first frame is planned.
     pub(crate) layout: Option<PageLayout>,
     pub(crate) pages: PageCache,
@@ -50,30 +52,6 @@ pub struct FrameStats {
     pub shadow_casts: usize,
     /// The leaves in view that have no ground, or no picture on it, and no stand-in.
     pub holes: usize,
-}
-
-impl Default for FramePlan {
-    fn default() -> Self {
-        let (surface, leaves, uniforms, shader, shader_rows) = Default::default();
-        let (layout, page_data, backdrop, cuts, wants, unloaded_leaves) = Default::default();
-        let (pages, (shadows, town)) = (PageCache::new(0), Default::default());
-        Self {
-            shadows,
-            town,
-            surface,
-            leaves,
-            uniforms,
-            shader,
-            shader_rows,
-            layout,
-            pages,
-            page_data,
-            backdrop,
-            cuts,
-            wants,
-            unloaded_leaves,
-        }
-    }
 }
 
 impl FramePlan {

@@ -117,7 +117,7 @@ impl GroundCover {
     }
 
     fn walk(&mut self, frame: &Frame<'_>, view: &View, lod: &Lod, wants: &mut Wants) {
-        let (reading, terrain) = (self.reading, frame.terrain());
+        let (reading, terrain, fill_m) = (self.reading, frame.terrain(), frame.fill_m());
         let level = |height_m: f32| HeightRange::new(height_m, height_m);
         let under_eye_m =
             frame.camera.clearance_m().map(|clearance_m| (view.eye().z - clearance_m) as f32);
@@ -128,18 +128,18 @@ impl GroundCover {
             let tile = reading.dem_tile(snapshot, node.id.parent().unwrap_or(node.id));
             let request =
                 Request { tile: node.id, dem_tile: tile, borders: None, clips: reading.clips };
-            let Known { leaf_data, range, .. } =
+            let Known { leaf_data, range, may_have_voids, .. } =
                 self.known.get((dem, snapshot), request, wants.of(dem));
             if is_loading(leaf_data) {
                 return level(frame.camera.focus().z as f32);
             }
             let mut range = *range;
-            if leaf_data.may_have_voids() {
+            if *may_have_voids {
                 // A source's first zoom can be finer than the walk, so its ground may still be ahead.
                 let coverage = snapshot.coverage();
                 let finer_ahead = tile.id().z() < *coverage.zooms.start()
                     && coverage.bounds.overlaps_wrapped(&node.id.rect());
-                range = range.union(match frame.fill_m() {
+                range = range.union(match fill_m {
                     _ if finer_ahead => HeightRange::new(-500.0, 9_000.0),
                     fill_m => fill_m.map_or(HeightRange::EMPTY, level),
                 });
@@ -171,9 +171,11 @@ impl GroundCover {
             if let Some(((dem, snapshot), rays)) = terrain.zip(self.rays) {
                 snapshot.casters(leaf.id, rays, wants.of(dem));
             }
-            for (dem, snapshot) in
-                frame.shading_dems().filter(|&(dem, _)| Some(dem) != frame.scene.terrain)
-            {
+        }
+        for (dem, snapshot) in
+            frame.shading_dems().filter(|&(dem, _)| Some(dem) != frame.scene.terrain)
+        {
+            for leaf in self.ideal.leaves() {
                 self.known.get((dem, snapshot), reading.request(snapshot, leaf.id), wants.of(dem));
             }
         }

@@ -1,7 +1,8 @@
 use hypso_drape::{LayerKind, PageBudget, StackCuts};
 
 use super::Frame;
-use crate::{HillshadeMethod, Layer};
+use crate::Layer;
+use crate::scene::HillshadeNumbers;
 
 /// The most layers that the ground shader draws.
 const MAX_SHADED: usize = 8;
@@ -95,17 +96,18 @@ pub(crate) struct ShadedLayer {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Shading {
-    Hillshade { method: HillshadeMethod, lights: usize, plane: usize },
+    Hillshade { table: usize, plane: usize },
     Contours,
 }
 
 impl ShaderLayout {
-    /// Lays out the scene's shaded layers, and writes their numbers to `rows`.
+    /// Lays out the scene's shaded layers, and writes their numbers to `rows` and `hillshades`.
     pub(crate) fn update(
         &mut self,
         frame: &Frame<'_>,
         pages: &PageLayout,
         rows: &mut Vec<[f32; 4]>,
+        hillshades: &mut Vec<HillshadeNumbers>,
     ) {
         let (scene, camera) = (frame.scene, frame.camera);
         let (cuts, backdrop_layers): (StackCuts, _) = (scene.cuts(), scene.backdrop().1);
@@ -118,6 +120,7 @@ impl ShaderLayout {
         self.surface = scene.surface.as_ref().map(|shader| shader.source.clone());
         self.layers.clear();
         rows.clear();
+        hillshades.clear();
         let mut on_backdrop = true;
         for (index, layer) in scene.layers.iter().enumerate().skip(backdrop_layers) {
             on_backdrop &= layer.kind() != LayerKind::Draped;
@@ -129,12 +132,10 @@ impl ShaderLayout {
                     let plane =
                         planes.find(|&plane| pages.slope_dems[plane] == Some(hillshade.dem));
                     let Some(plane) = plane else { continue };
-                    hillshade.write_rows(camera.orbit().bearing_deg.to_radians() as f32, rows);
-                    Shading::Hillshade {
-                        method: hillshade.method,
-                        lights: hillshade.used_lights().len(),
-                        plane,
-                    }
+                    let turn = hillshade.turn(camera.orbit().bearing_deg);
+                    rows.push([turn.x, turn.y, 0.0, 0.0]);
+                    hillshades.push(hillshade.numbers());
+                    Shading::Hillshade { table: hillshades.len() - 1, plane }
                 }
                 Layer::Contours(contours)
                     if pages.height_dem == Some(contours.dem) && contours.interval_m > 0.0 =>

@@ -32,6 +32,9 @@ pub(crate) struct Known {
     pub(crate) leaf_data: LeafData,
     /// Empty but for a node of the walk.
     pub(crate) range: HeightRange,
+    /// What `leaf_data` says, without the cache misses of asking it.
+    pub(crate) may_have_voids: bool,
+    pub(crate) fingerprint: u64,
     wants: std::ops::Range<usize>,
 }
 
@@ -69,7 +72,13 @@ impl KnownLeaves {
             }
             let range =
                 if borders.is_none() { leaf_data.height_range() } else { HeightRange::EMPTY };
-            Known { leaf_data, range, wants: first..wants.len() }
+            Known {
+                may_have_voids: leaf_data.may_have_voids(),
+                fingerprint: leaf_data.fingerprint(),
+                leaf_data,
+                range,
+                wants: first..wants.len(),
+            }
         });
         wants[known.wants.clone()].iter().for_each(|&(tile, priority)| want(tile, priority));
         known

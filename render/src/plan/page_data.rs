@@ -2,15 +2,17 @@ use std::cell::RefCell;
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::ops::Range;
 
+use fearless_simd::{Level, dispatch};
 use hypso_drape::{Content, Job};
-use hypso_elevation::{LeafData, Window};
+use hypso_elevation::Window;
 use hypso_tilecover::TileId;
 use rustc_hash::{FxBuildHasher, FxHasher};
+use smallvec::SmallVec;
 
 use super::Frame;
 use super::ground_cover::{Reading, is_loading};
 use super::layout::PageLayout;
-use super::leaf_data::KnownLeaves;
+use super::leaf_data::{Known, KnownLeaves};
 use crate::{Hillshade, Layer};
 
 /// Stands for unknown ground in a page of heights. `contours.wgsl` knows it too.
@@ -21,7 +23,7 @@ const NO_HEIGHT_M: f32 = -1e9;
 pub(crate) struct PageData {
     /// What to paint, from the bottom up. Empty for a job that only seeds.
     pub(crate) steps: Vec<Step>,
-    /// For each plane of slopes, every mip level, as `hillshade.wgsl` decodes them. Empty if the
+    /// For each plane of slopes, every mip level, as `slope.wgsl` decodes them. Empty if the
     /// slot holds them already.
     pub(crate) slopes: [Vec<Vec<u16>>; 2],
     /// Likewise empty if the slot holds them already.
@@ -43,6 +45,7 @@ pub(crate) struct PageMaker<'a> {
     reading: Reading,
     known: RefCell<&'a mut KnownLeaves>,
     paint_fingerprint: u64,
+    shading_dems: SmallVec<[usize; 4]>,
 }
 
 impl<'a> PageMaker<'a> {
@@ -61,7 +64,14 @@ impl<'a> PageMaker<'a> {
                 _ => {}
             }
         }
-        Self { frame, layout, reading, known: known.into(), paint_fingerprint: hasher.finish() }
+        Self {
+            shading_dems: frame.shading_dems().map(|(dem, _)| dem).collect(),
+            frame,
+            layout,
+            reading,
+            known: known.into(),
+            paint_fingerprint: hasher.finish(),
+        }
     }
 
     /// The content of `tile`'s page, given that of the host's layers.
@@ -83,8 +93,9 @@ impl<'a> PageMaker<'a> {
             (0..self.frame.dems.len()).map(|_| std::cell::OnceCell::new()).collect();
         let window = |dem: usize| -> Option<&(Window, u8)> {
             let read = || {
-                let leaf_data = self.leaf_data(dem, tile);
-                Some((leaf_data.window()?, leaf_data.tile()?.id().z()))
+                self.with_known(dem, tile, |Known { leaf_data, .. }| {
+                    Some((leaf_data.window()?, leaf_data.tile()?.id().z()))
+                })
             };
             windows.get(dem)?.get_or_init(read).as_ref()
         };
@@ -102,7 +113,7 @@ impl<'a> PageMaker<'a> {
                     } else {
                         Hillshade::gain(*zoom)
                     };
-                    self.with_mips(pack_slopes(window.slopes(side), gain))
+                    self.with_mips(packed_slopes(window, side, gain))
                 }
             });
             if let Some(dem) = self.layout.height_dem {
@@ -134,23 +145,24 @@ impl<'a> PageMaker<'a> {
         data
     }
 
-    fn leaf_data(&self, dem: usize, tile: TileId) -> LeafData {
+    fn with_known<T>(&self, dem: usize, tile: TileId, read: impl FnOnce(&Known) -> T) -> T {
         let snapshot = &self.frame.dems[dem];
-        self.known
-            .borrow_mut()
-            .get((dem, snapshot), self.reading.request(snapshot, tile), |_, _| {})
-            .leaf_data
-            .clone()
+        read(self.known.borrow_mut().get(
+            (dem, snapshot),
+            self.reading.request(snapshot, tile),
+            |_, _| {},
+        ))
     }
 
     /// Also says whether every DEM has data for `tile`, or never will.
     fn data_fingerprint(&self, tile: TileId) -> (u64, bool) {
         let (mut hasher, mut has_data) = (FxHasher::default(), true);
         (1, tile).hash(&mut hasher);
-        for (dem, _) in self.frame.shading_dems() {
-            let leaf_data = self.leaf_data(dem, tile);
-            leaf_data.fingerprint().hash(&mut hasher);
-            has_data &= !is_loading(&leaf_data);
+        for &dem in &self.shading_dems {
+            self.with_known(dem, tile, |known| {
+                known.fingerprint.hash(&mut hasher);
+                has_data &= !is_loading(&known.leaf_data);
+            });
         }
         (hasher.finish(), has_data)
     }
@@ -160,16 +172,17 @@ impl<'a> PageMaker<'a> {
         let spread = |texel: u16| (u32::from(texel) | u32::from(texel) << 8) & 0x00ff_00ff;
         let halve = |finer: &Vec<u16>| {
             let side = finer.len().isqrt();
-            let mut coarser = Vec::with_capacity(finer.len() / 4);
-            for (upper, lower) in finer.chunks_exact(2 * side).map(|rows| rows.split_at(side)) {
-                coarser.extend(upper.as_chunks::<2>().0.iter().zip(lower.as_chunks::<2>().0).map(
-                    |(a, b)| {
+            let mut coarser = vec![0; finer.len() / 4];
+            dispatch!(Level::new(), _ => {
+                for (rows, means) in finer.chunks_exact(2 * side).zip(coarser.chunks_exact_mut((side / 2).max(1))) {
+                    let (upper, lower) = (rows[..side].as_chunks::<2>().0, rows[side..].as_chunks::<2>().0);
+                    for (texel, (a, b)) in means.iter_mut().zip(upper.iter().zip(lower)) {
                         let sum = spread(a[0]) + spread(a[1]) + spread(b[0]) + spread(b[1]);
                         let mean = (sum + 0x0002_0002) >> 2 & 0x00ff_00ff;
-                        (mean | mean >> 8) as u16
-                    },
-                ));
-            }
+                        *texel = (mean | mean >> 8) as u16;
+                    }
+                }
+            });
             Some(coarser)
         };
         std::iter::successors(Some(texels), halve).take(self.layout.mip_levels() as usize).collect()
@@ -177,13 +190,23 @@ impl<'a> PageMaker<'a> {
 }
 
 /// Packs each slope as the level part of its unit normal, which spends the 8 bits on gentle ground.
-fn pack_slopes([east, south]: [Vec<f32>; 2], gain: f32) -> Vec<u16> {
-    let pack = |(east, south): (&f32, &f32)| {
+fn packed_slopes(window: &Window, side: u32, gain: f32) -> Vec<u16> {
+    let mut texels = vec![0; side.pow(2) as usize];
+    let mut rows = texels.chunks_exact_mut(side as usize);
+    window.for_slope_rows(side, |east, south| {
+        let row = rows.next().unwrap_or_default();
+        dispatch!(Level::new(), _ => pack(east, south, gain, row));
+    });
+    texels
+}
+
+#[inline(always)]
+fn pack(east: &[f32], south: &[f32], gain: f32, texels: &mut [u16]) {
+    for (texel, (east, south)) in texels.iter_mut().zip(east.iter().zip(south)) {
         let (east, south) = (east * gain, south * gain);
         let scale = 127.0 / (1.0 + east * east + south * south).sqrt();
         // Adding 2^23 leaves the rounded value in the low bits, and unlike a cast it vectorises.
         let byte = |slope: f32| (slope * scale + (128.0 + 8_388_608.0)).to_bits() & 0xff;
-        ((byte(east) | byte(south) << 8) as u16).to_le()
-    };
-    east.iter().zip(&south).map(pack).collect()
+        *texel = ((byte(east) | byte(south) << 8) as u16).to_le();
+    }
 }

@@ -96,7 +96,7 @@ impl Planner {
             && frame.terrain().is_some_and(is_inside)
             && frame.camera.clearance_m().is_none_or(|m| m > 0.0);
         plan.leaves.update(&plan.surface, pages.shown(), &view, is_solid);
-        plan.shader.update(&frame, &layout, &mut plan.shader_rows);
+        plan.shader.update(&frame, &layout, &mut plan.shader_rows, &mut plan.hillshades);
         plan.uniforms = ViewUniforms::new(&frame, &view, &plan.leaves, &layout);
         (plan.backdrop, plan.cuts) = (frame.scene.backdrop().0, frame.scene.cuts());
         plan

@@ -1,3 +1,6 @@
+use bytemuck::{Pod, Zeroable};
+use hypso_tilecover::glam::Vec2;
+
 use crate::Color;
 
 /// Relief shading, as MapLibre's `hillshade` layer. Terrain exaggeration plays no part in it.
@@ -71,7 +74,7 @@ impl Default for Hillshade {
 }
 
 impl Hillshade {
-    pub(crate) fn used_lights(&self) -> &[HillshadeLight] {
+    fn used_lights(&self) -> &[HillshadeLight] {
         let most = if self.method == HillshadeMethod::Multidirectional { 8 } else { 1 };
         &self.lights[..self.lights.len().min(most)]
     }
@@ -87,22 +90,37 @@ impl Hillshade {
         (per_level * f32::from(15_u8.saturating_sub(dem_zoom))).exp2()
     }
 
-    /// Appends the rows that `hillshade.wgsl` reads.
-    pub(crate) fn write_rows(&self, bearing_rad: f32, rows: &mut Vec<[f32; 4]>) {
-        let strength = self.exaggeration.clamp(0.0, 1.0);
-        // The standard method bends the slope's angle by an exponential, unless its base is 1.
-        let log_base = (1.875 - 1.75 * strength).log2();
-        let half_pi = std::f32::consts::FRAC_PI_2;
-        let bend =
-            if log_base.abs() < 1e-3 { 0.0 } else { half_pi / ((log_base * half_pi).exp2() - 1.0) };
-        rows.extend([[2.0 * strength, log_base, bend, 0.0], self.accent.0]);
-        for light in self.used_lights() {
-            let turn_rad = if self.follows_viewport { bearing_rad } else { 0.0 };
-            let (sin_direction, cos_direction) =
-                (light.direction_deg.to_radians() + turn_rad).sin_cos();
-            let (sin_altitude, cos_altitude) = light.altitude_deg.to_radians().sin_cos();
-            let angles = [-sin_direction, cos_direction, sin_altitude, cos_altitude];
-            rows.extend([angles, light.shadow.0, light.highlight.0]);
+    /// The cosine and the sine of the angle that the lights are turned by, at this bearing.
+    pub(crate) fn turn(&self, bearing_deg: f64) -> Vec2 {
+        Vec2::from_angle(if self.follows_viewport { bearing_deg.to_radians() as f32 } else { 0.0 })
+    }
+
+    pub(crate) fn numbers(&self) -> HillshadeNumbers {
+        let (exaggeration, mut lights) = (self.exaggeration.clamp(0.0, 1.0), [[[0.0; 4]; 3]; 8]);
+        for (rows, light) in lights.iter_mut().zip(self.used_lights()) {
+            let (east, north) = light.direction_deg.to_radians().sin_cos();
+            let (up, level) = light.altitude_deg.to_radians().sin_cos();
+            *rows = [[-east, north, up, level], light.shadow.0, light.highlight.0];
+        }
+        HillshadeNumbers {
+            method: self.method as u32,
+            light_count: self.used_lights().len() as u32,
+            strength: 2.0 * exaggeration,
+            base: 1.875 - 1.75 * exaggeration,
+            accent: self.accent.0,
+            lights,
         }
     }
+}
+
+/// All that a hillshade's table depends on. It mirrors `Hillshade` in `hillshade.wgsl`.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct HillshadeNumbers {
+    method: u32,
+    light_count: u32,
+    strength: f32,
+    base: f32,
+    accent: [f32; 4],
+    lights: [[[f32; 4]; 3]; 8],
 }

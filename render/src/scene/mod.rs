@@ -14,6 +14,7 @@ use hypso_drape::{LayerKind, StackCuts};
 pub use buildings::{BuildingLook, BuildingTile, Extrusion, Light};
 pub use color::Color;
 pub use contours::Contours;
+pub(crate) use hillshade::HillshadeNumbers;
 pub use hillshade::{Hillshade, HillshadeLight, HillshadeMethod};
 pub use sky::Sky;
 pub use sun::Sun;

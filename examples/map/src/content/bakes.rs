@@ -3,8 +3,7 @@ use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 use hypso_render::tilecover::TileId;
-use hypso_render::{Layer, Scene};
-use hypso_style::{Paint, RasterTile, Values, VectorTile};
+use hypso_style::{LayerPaint, Paint, RasterTile, Values, VectorTile};
 
 use super::draped::{Finder, Share};
 
@@ -12,7 +11,8 @@ use super::draped::{Finder, Share};
 #[derive(Debug, Default)]
 pub(crate) struct Bakes {
     pub(crate) draws: Vec<Draw>,
-    pub(crate) indices: Vec<u32>,
+    /// Of the tiles' indices.
+    pub(crate) runs: Vec<Range<u32>>,
     pub(crate) paints: Vec<Paint>,
     /// One for each draw.
     pub(crate) placements: Vec<Placement>,
@@ -23,15 +23,18 @@ pub(crate) struct Bakes {
 #[derive(Debug)]
 pub(crate) struct Draw {
     pub(crate) page: TileId,
-    /// The first of the layers in it.
     pub(crate) layer: usize,
     pub(crate) subject: Subject,
 }
 
 #[derive(Debug)]
 pub(crate) enum Subject {
-    /// Any number of layers of one tile.
-    Shapes(Arc<VectorTile>, Range<u32>),
+    /// Some of the runs.
+    Shapes {
+        tile: Arc<VectorTile>,
+        runs: Range<usize>,
+        is_textured: bool,
+    },
     Picture(Arc<RasterTile>),
 }
 
@@ -41,14 +44,9 @@ pub(crate) enum Subject {
 pub(crate) struct Placement([[f32; 4]; 3]);
 
 impl Bakes {
-    pub(crate) fn update(
-        &mut self,
-        pages: impl Iterator<Item = TileId>,
-        scene: &Scene,
-        finder: &mut Finder<'_>,
-    ) {
+    pub(crate) fn update(&mut self, pages: impl Iterator<Item = TileId>, finder: &mut Finder<'_>) {
         self.draws.clear();
-        self.indices.clear();
+        self.runs.clear();
         self.paints.clear();
         self.placements.clear();
         self.first_paints.clear();
@@ -71,55 +69,32 @@ impl Bakes {
                     });
                 }
                 Share::Shapes(painted) => {
-                    let start = self.indices.len() as u32;
-                    painted.add_indices(&layer.id, frame, &mut self.indices);
-                    let indices = start..self.indices.len() as u32;
-                    if !indices.is_empty()
-                        && !self.extend_last(page, shown.index, &painted.tile, scene)
-                    {
-                        let first_paint =
-                            self.first_paint(painted.tile.serial, &painted.paints) as f32;
-                        let rect = painted.tile.id.rect_in(page);
-                        let place =
-                            [rect.min.x, rect.min.y, rect.max.x - rect.min.x, frame.side_px.into()]
-                                .map(|value| value as f32);
-                        self.placements.push(Placement([
-                            place,
-                            [painted.width_px, first_paint, 0.0, 0.0],
-                            [0.0; 4],
-                        ]));
-                        self.draws.push(Draw {
-                            page,
-                            layer: shown.index,
-                            subject: Subject::Shapes(painted.tile.clone(), indices),
-                        });
-                    }
+                    let start = self.runs.len();
+                    let Some(LayerPaint { first, is_textured }) =
+                        painted.add_runs(&layer.id, frame, &mut self.runs)
+                    else {
+                        return;
+                    };
+                    let first_paint =
+                        (self.first_paint(painted.tile.serial, &painted.paints) + first) as f32;
+                    let rect = painted.tile.id.rect_in(page);
+                    let place =
+                        [rect.min.x, rect.min.y, rect.max.x - rect.min.x, frame.side_px.into()]
+                            .map(|value| value as f32);
+                    self.placements.push(Placement([
+                        place,
+                        [painted.width_px, first_paint, 0.0, 0.0],
+                        [0.0; 4],
+                    ]));
+                    let subject = Subject::Shapes {
+                        tile: painted.tile.clone(),
+                        runs: start..self.runs.len(),
+                        is_textured,
+                    };
+                    self.draws.push(Draw { page, layer: shown.index, subject });
                 }
             });
         }
-    }
-
-    /// Adds the newest indices to the last draw, if nothing has to be drawn between the two.
-    fn extend_last(
-        &mut self,
-        page: TileId,
-        layer: usize,
-        tile: &VectorTile,
-        scene: &Scene,
-    ) -> bool {
-        let Some(Draw {
-            page: last_page,
-            layer: first,
-            subject: Subject::Shapes(last_tile, indices),
-        }) = self.draws.last_mut()
-        else {
-            return false;
-        };
-        let joins = *last_page == page
-            && last_tile.serial == tile.serial
-            && scene.layers[*first..layer].iter().all(|between| *between == Layer::HostDraped);
-        indices.end = if joins { self.indices.len() as u32 } else { indices.end };
-        joins
     }
 
     fn first_paint(&mut self, serial: u64, paints: &[Paint]) -> usize {

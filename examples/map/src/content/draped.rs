@@ -25,6 +25,7 @@ pub(crate) struct Finder<'a> {
     pub(crate) sources: &'a mut Sources,
     pub(crate) palette: &'a mut hypso_style::Palette,
     pub(crate) layers: &'a [Shown],
+    readers: &'a [Shown],
     pub(crate) live_layers: &'a [Shown],
     pub(crate) extruded_layers: &'a [Shown],
     pub(crate) revision: u64,
@@ -36,8 +37,8 @@ pub(crate) struct Finder<'a> {
 }
 
 /// One layer's share of a page.
-pub(crate) enum Share {
-    Shapes(Arc<PaintedTile>),
+pub(crate) enum Share<'a> {
+    Shapes(&'a PaintedTile),
     Picture(Arc<RasterTile>),
     Heat(Heatmap),
 }
@@ -52,13 +53,14 @@ impl<'a> Finder<'a> {
         camera: &Camera,
     ) -> (Self, &'a hypso_render::Scene) {
         let rule = TileRule::new(camera, stack.scene.terrain.is_some(), side_px);
-        let Stack { scene, palette, draped, live, extruded, revision, .. } = stack;
+        let Stack { scene, palette, draped, readers, live, extruded, revision, .. } = stack;
         (
             Self {
                 style,
                 sources,
                 palette,
                 layers: draped,
+                readers,
                 live_layers: live,
                 extruded_layers: extruded,
                 revision: *revision,
@@ -107,18 +109,20 @@ impl<'a> Finder<'a> {
             serial.hash(&mut hasher);
             complete &= serial.is_some() || !pending;
         };
-        let reads_shapes = |shown: &Shown| matches!(shown.kind, LayerKind::Fill | LayerKind::Line);
-        for run in
-            self.layers.chunk_by(|a, b| a.source == b.source && reads_shapes(a) && reads_shapes(b))
-        {
-            match run[0].kind {
+        for &shown in self.readers {
+            match shown.kind {
                 LayerKind::Raster => {
-                    let found = self.picture(run[0], page);
+                    let found = self.picture(shown, page);
                     note(found.tile.map(|tile| tile.serial), found.pending);
                 }
-                _ => self.for_each_shapes(run[0], page, |_, found| {
-                    note(found.tile.map(|tile| tile.serial), found.pending)
+                LayerKind::Heatmap => self.warming_tiles(page).for_each(|tile| {
+                    let found = self.sources.shapes[shown.source].cache.find(tile);
+                    note(found.tile.map(|tile| tile.serial), found.pending);
                 }),
+                _ => {
+                    let found = self.shapes(shown, page);
+                    note(found.tile.map(|tile| tile.serial), found.pending);
+                }
             }
         }
         (hasher.finish(), complete)
@@ -128,31 +132,53 @@ impl<'a> Finder<'a> {
     pub(crate) fn for_each_share(
         &mut self,
         page: TileId,
-        mut visit: impl FnMut(&hypso_style::Layer, Shown, Share, f64),
+        mut visit: impl FnMut(&hypso_style::Layer, Shown, Share<'_>, f64),
     ) {
-        let mut parts = Vec::new();
+        // Most layers read the source that the last one did.
+        let mut last = None::<(usize, Option<Arc<PaintedTile>>)>;
         for &shown in self.layers {
-            let layer = &self.style.layers()[shown.index];
-            if shown.kind != LayerKind::Raster {
-                self.for_each_shapes(shown, page, |part, found| {
-                    parts.extend(found.tile.map(|tile| (part, tile)))
-                });
-            }
-            let mut heatmap = Heatmap::new(self.frame(page));
-            let share = match shown.kind {
-                LayerKind::Raster => self.picture(shown, page).tile.map(Share::Picture),
+            let (layer, zoom) = (&self.style.layers()[shown.index], self.palette.zoom());
+            match shown.kind {
+                LayerKind::Raster => self
+                    .picture(shown, page)
+                    .tile
+                    .into_iter()
+                    .for_each(|tile| visit(layer, shown, Share::Picture(tile), zoom)),
                 LayerKind::Heatmap => {
-                    parts.drain(..).for_each(|(part, tile)| {
-                        heatmap.add(&layer.id, &self.palette.paint(self.style, &tile), part)
-                    });
-                    Some(Share::Heat(heatmap))
+                    visit(layer, shown, Share::Heat(self.heatmap(shown, page)), zoom)
                 }
-                _ => parts
-                    .pop()
-                    .map(|(_, tile)| Share::Shapes(self.palette.paint(self.style, &tile))),
-            };
-            share.into_iter().for_each(|share| visit(layer, shown, share, self.palette.zoom()));
+                _ => {
+                    last.take_if(|(source, _)| *source != shown.source);
+                    if let (_, Some(painted)) =
+                        last.get_or_insert_with(|| (shown.source, self.painted(shown, page)))
+                    {
+                        visit(layer, shown, Share::Shapes(painted), zoom);
+                    }
+                }
+            }
         }
+    }
+
+    /// The tile of a layer that is no heatmap.
+    pub(crate) fn shapes(&mut self, shown: Shown, page: TileId) -> Found<VectorTile> {
+        let tile = self.vector_tile(page);
+        self.sources.shapes[shown.source].cache.find(tile)
+    }
+
+    fn painted(&mut self, shown: Shown, page: TileId) -> Option<Arc<PaintedTile>> {
+        let tile = self.shapes(shown, page).tile?;
+        Some(self.palette.paint(self.style, &tile))
+    }
+
+    fn heatmap(&mut self, shown: Shown, page: TileId) -> Heatmap {
+        let (layer, mut heatmap) =
+            (&self.style.layers()[shown.index], Heatmap::new(self.frame(page)));
+        for part in self.warming_tiles(page) {
+            if let Some(tile) = self.sources.shapes[shown.source].cache.find(part).tile {
+                heatmap.add(&layer.id, &self.palette.paint(self.style, &tile), part);
+            }
+        }
+        heatmap
     }
 
     /// The vector tiles that the leaves of `surface` are painted from, each once.
@@ -179,26 +205,18 @@ impl<'a> Finder<'a> {
         cache.find(self.rule.raster_tile(page, cache.coverage().tile_px))
     }
 
-    /// Visits the tile under `page`, or for a heatmap every tile whose points can warm it.
-    pub(crate) fn for_each_shapes(
-        &mut self,
-        shown: Shown,
-        page: TileId,
-        mut visit: impl FnMut(TileId, Found<VectorTile>),
-    ) {
+    fn vector_tile(&mut self, page: TileId) -> TileId {
         self.last.take_if(|(last, _)| *last != page);
-        let (_, own) = *self.last.get_or_insert_with(|| (page, self.rule.vector_tile(page)));
-        let cache = &mut self.sources.shapes[shown.source].cache;
-        if shown.kind != LayerKind::Heatmap {
-            return visit(own, cache.find(own));
-        }
+        self.last.get_or_insert_with(|| (page, self.rule.vector_tile(page))).1
+    }
+
+    /// Every tile whose points can warm `page`.
+    fn warming_tiles(&mut self, page: TileId) -> impl Iterator<Item = TileId> + use<> {
         // These are at least 512 px wide, which is as far as a kernel may reach.
-        let own = own.ancestor_at(self.palette.zoom() as u8);
+        let own = self.vector_tile(page).ancestor_at(self.palette.zoom() as u8);
         let columns = -1..(-1 + (1 << own.z().min(2))).min(2);
-        for tile in (-1..=1)
-            .flat_map(|south| columns.clone().filter_map(move |east| own.neighbour(east, south)))
-        {
-            visit(tile, cache.find(tile));
-        }
+        (-1..=1).flat_map(move |south| {
+            columns.clone().filter_map(move |east| own.neighbour(east, south))
+        })
     }
 }

@@ -60,9 +60,7 @@ impl LiveLines {
                 continue;
             }
             for patch in surface.patches() {
-                let mut tile = None;
-                finder.for_each_shapes(shown, patch.tile().id, |_, found| tile = found.tile);
-                let Some(tile) = tile else { continue };
+                let Some(tile) = finder.shapes(shown, patch.tile().id).tile else { continue };
                 let key = FxBuildHasher.hash_one((
                     finder.revision,
                     shown.index,

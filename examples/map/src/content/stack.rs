@@ -1,3 +1,5 @@
+use std::collections::BTreeSet;
+
 use hypso_render::drape::{BakeZoom, Motion};
 use hypso_render::{Layer, Scene};
 use hypso_style::{LayerKind, Palette, Style};
@@ -12,6 +14,8 @@ pub(crate) struct Stack {
     pub(crate) palette: Palette,
     /// The layers that show and that the engine paints into pages.
     pub(crate) draped: Vec<Shown>,
+    /// Of those, the first to read each source in each way.
+    pub(crate) readers: Vec<Shown>,
     /// The line and circle layers that show and are drawn in every frame.
     pub(crate) live: Vec<Shown>,
     /// The layers of buildings that show.
@@ -36,7 +40,9 @@ pub(crate) struct Shown {
 impl Stack {
     pub(crate) fn forget_style(&mut self) {
         self.shows = None;
-        [&mut self.draped, &mut self.live, &mut self.extruded].into_iter().for_each(Vec::clear);
+        [&mut self.draped, &mut self.readers, &mut self.live, &mut self.extruded]
+            .into_iter()
+            .for_each(Vec::clear);
     }
 
     pub(crate) fn update(&mut self, style: &Style, sources: &Sources, zoom: f64, motion: Motion) {
@@ -74,6 +80,12 @@ impl Stack {
                 shown(|layer| *layer == Layer::HostLive),
             );
             self.extruded = shown(|layer| matches!(layer, Layer::Buildings(_)));
+            let mut seen = BTreeSet::new();
+            let way = |shown: &Shown| {
+                (shown.source, shown.kind == LayerKind::Raster, shown.kind == LayerKind::Heatmap)
+            };
+            self.readers =
+                self.draped.iter().copied().filter(|shown| seen.insert(way(shown))).collect();
             self.shows = Some(shows.collect());
         }
 

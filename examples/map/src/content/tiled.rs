@@ -93,8 +93,7 @@ fn builder(
                     .map_err(|cause| Error::new(tiles.name_of(id), cause))?
             }
         };
-        // Its vertices are on the GPU too.
-        let bytes = tile.bytes() + size_of_val(tile.vertices());
+        let bytes = tile.bytes();
         Ok(Some((tile, bytes)))
     }
 }

@@ -31,7 +31,7 @@ impl DeckRenderer {
         );
         let wgsl = [
             PRELUDE_WGSL,
-            "const PAINT_GROUP = 1;",
+            "const PAINT_GROUP = 1; const HAS_TEXTURES = true;",
             include_str!("paint.wgsl"),
             include_str!("decks.wgsl"),
         ];

@@ -1,4 +1,5 @@
-// Fills and lines of every kind, so that any number of layers take one draw. It follows `PAINT_GROUP`.
+// Fills and lines of every kind. It follows `PAINT_GROUP`, and `HAS_TEXTURES`: a software rasteriser
+// runs both sides of a branch, so plain paints get a shader of their own.
 
 @group(PAINT_GROUP) @binding(0) var atlas: texture_2d<f32>;
 @group(PAINT_GROUP) @binding(1) var atlas_sampler: sampler;
@@ -38,8 +39,6 @@ fn stroke(shape: ShapeVertex, first_paint: u32, texels_per_px: f32, tile_px: f32
     var color = textureLoad(paints, row, 0);
     let line_px = textureLoad(paints, row + vec2u(1u, 0u), 0);
     let extra = textureLoad(paints, row + vec2u(2u, 0u), 0);
-    let atlas_rect = textureLoad(paints, row + vec2u(3u, 0u), 0);
-    let period = textureLoad(paints, row + vec2u(4u, 0u), 0);
 
     let line = line_px * texels_per_px;
     let outer = select(line.x, -line_px.x, line_px.x < 0.0);
@@ -49,6 +48,14 @@ fn stroke(shape: ShapeVertex, first_paint: u32, texels_per_px: f32, tile_px: f32
     let across = side * (outer + 0.5);
     let beyond = sign(cap) * (outer + 0.5);
     let shift = normal * (line.z + across) + vec2f(normal.y, -normal.x) * beyond + extra.xy * texels_per_px;
+
+    let in_line = vec2f(across, select(0.0, beyond, abs(cap) == 2.0));
+    let edges = vec3f(select(outer, 1e4, line_px.x == 0.0), line.y, 1.0 / (1.0 + line.w));
+    if !HAS_TEXTURES {
+        return Stroke(shift, vec4f(in_line, 0.0, 0.0), color, vec4f(edges, PLAIN), vec4f(0.0));
+    }
+    let atlas_rect = textureLoad(paints, row + vec2u(3u, 0u), 0);
+    let period = textureLoad(paints, row + vec2u(4u, 0u), 0);
 
     // A texture too fine for the page is drawn as its mean.
     var texture = extra.z;
@@ -71,9 +78,9 @@ fn stroke(shape: ShapeVertex, first_paint: u32, texels_per_px: f32, tile_px: f32
     }
     return Stroke(
         shift,
-        vec4f(across, select(0.0, beyond, abs(cap) == 2.0), in_texture),
+        vec4f(in_line, in_texture),
         color,
-        vec4f(select(outer, 1e4, line_px.x == 0.0), line.y, 1.0 / (1.0 + line.w), texture),
+        vec4f(edges, texture),
         atlas_rect / vec2f(textureDimensions(atlas)).xyxy,
     );
 }
@@ -84,15 +91,21 @@ fn within(edge: f32, distance: f32, sharpness: f32) -> f32 {
     return max(saturate((edge + 0.5 - distance) * sharpness) - saturate(0.5 - edge - distance), 0.0);
 }
 
+fn inked(distance: f32, line: vec4f) -> f32 {
+    return within(line.x, distance, line.z) - within(line.y, distance, line.z);
+}
+
 fn stroke_color(at: vec4f, color: vec4f, line: vec4f, atlas_rect: vec4f) -> vec4f {
+    if !HAS_TEXTURES {
+        return color * inked(length(at.xy), line);
+    }
     let texture = line.w;
     let uv = atlas_rect.xy + fract(at.zw) * atlas_rect.zw;
     let texel = textureSampleLevel(atlas, atlas_sampler, uv, 0.0);
     let into_dash = (texel.r * 255.0 - 128.0) / 32.0 * at.w;
 
     let past_end = select(at.y, max(abs(at.y), -into_dash), texture == ROUND_DASHES);
-    let distance = length(vec2f(at.x, past_end));
-    var coverage = within(line.x, distance, line.z) - within(line.y, distance, line.z);
+    var coverage = inked(length(vec2f(at.x, past_end)), line);
     coverage *= select(1.0, saturate(into_dash + 0.5), texture == DASHES);
     let is_picture = texture == FILL_PATTERN || texture == LINE_PATTERN || texture == GRADIENT;
     return color * coverage * select(vec4f(1.0), texel, is_picture);

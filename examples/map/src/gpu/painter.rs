@@ -2,7 +2,7 @@ use std::ops::Range;
 
 use hypso_render::tilecover::TileId;
 use hypso_render::{Gpu, GrowingBuffer, Recipe, per_instance, per_vertex};
-use hypso_style::{Atlas, RasterTile, VectorTile, Vertex};
+use hypso_style::{Atlas, RasterTile, Triangles, VectorTile, Vertex};
 use wgpu::BindingResource::{Sampler, TextureView};
 use wgpu::util::DeviceExt;
 
@@ -14,15 +14,16 @@ use crate::content::bakes::{Bakes, Placement, Subject};
 /// Paints fills, lines and pictures into pages.
 #[derive(Debug)]
 pub(super) struct Painter {
-    shapes: wgpu::RenderPipeline,
+    /// For plain paints, and for any.
+    shapes: [wgpu::RenderPipeline; 2],
     pictures: wgpu::RenderPipeline,
 
     pictures_layout: wgpu::BindGroupLayout,
     sampler: wgpu::Sampler,
-    indices: GrowingBuffer,
     placements: GrowingBuffer,
     tables: PaintTables,
-    vertices: Uploads<VectorTile, wgpu::Buffer>,
+    /// Its vertices and indices. `None` if another renderer took them.
+    triangles: Uploads<VectorTile, Option<[wgpu::Buffer; 2]>>,
     images: Uploads<RasterTile, wgpu::BindGroup>,
 }
 
@@ -33,48 +34,57 @@ impl Painter {
         let placement = wgpu::vertex_attr_array![4 => Float32x4, 5 => Float32x4, 6 => Float32x4];
         let buffers =
             [per_instance::<Placement>(&placement), per_vertex::<Vertex>(&PaintTables::VERTEX)];
-        let wgsl =
-            ["const PAINT_GROUP = 0;", include_str!("paint.wgsl"), include_str!("shapes.wgsl")];
-        let shapes =
-            Recipe::new(device, "shapes", &wgsl, &[&tables.layout]).reading(&buffers).on_page();
+        let shapes = [false, true].map(|has_textures| {
+            let constants = format!("const PAINT_GROUP = 0; const HAS_TEXTURES = {has_textures};");
+            let wgsl = [&constants, include_str!("paint.wgsl"), include_str!("shapes.wgsl")];
+            Recipe::new(device, "shapes", &wgsl, &[&tables.layout])
+                .reading(&buffers)
+                .on_page()
+                .build("")
+        });
         let pictures =
             Recipe::new(device, "pictures", &[include_str!("picture.wgsl")], &[&pictures_layout])
                 .reading(&buffers[..1])
                 .of_strips()
                 .on_page();
         Self {
-            shapes: shapes.build(""),
+            shapes,
             pictures: pictures.build(""),
 
             pictures_layout,
             sampler: linear_sampler(device),
-            indices: GrowingBuffer::new(device, wgpu::BufferUsages::INDEX),
+
             placements: GrowingBuffer::new(device, wgpu::BufferUsages::VERTEX),
             tables,
-            vertices: Uploads::default(),
+            triangles: Uploads::default(),
             images: Uploads::default(),
         }
     }
 
     /// Uploads all that `bakes` draw.
     pub(super) fn prepare(&mut self, gpu: Gpu<'_>, bakes: &Bakes, atlas: &Atlas) {
-        self.vertices.drop_unused();
+        self.triangles.drop_unused();
         self.images.drop_unused();
-        self.indices.write(gpu, &bakes.indices);
+
         self.placements.write(gpu, &bakes.placements);
         if !bakes.paints.is_empty() {
             self.tables.write(gpu, &bakes.paints, atlas);
         }
         for draw in &bakes.draws {
             match &draw.subject {
-                Subject::Shapes(tile, _) => self.vertices.ensure(tile.serial, tile, || {
-                    let (contents, usage) =
-                        (bytemuck::cast_slice(tile.vertices()), wgpu::BufferUsages::VERTEX);
-                    gpu.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
-                        label: Some("tile"),
-                        contents,
-                        usage,
-                    })
+                Subject::Shapes { tile, .. } => self.triangles.ensure(tile.serial, tile, || {
+                    let buffer = |contents, usage| {
+                        gpu.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+                            label: Some("tile"),
+                            contents,
+                            usage,
+                        })
+                    };
+                    let Triangles { vertices, indices } = tile.take_triangles()?;
+                    Some([
+                        buffer(bytemuck::cast_slice(&vertices), wgpu::BufferUsages::VERTEX),
+                        buffer(bytemuck::cast_slice(&indices), wgpu::BufferUsages::INDEX),
+                    ])
                 }),
                 Subject::Picture(tile) => self.images.ensure(tile.serial, tile, || {
                     let view = image(
@@ -101,18 +111,26 @@ impl Painter {
         page: TileId,
         layers: Range<usize>,
     ) {
-        for (index, draw) in (0..)
+        let mut bound_tile = None;
+        let draws = (0..)
             .zip(&bakes.draws)
-            .filter(|(_, draw)| draw.page == page && layers.contains(&draw.layer))
-        {
-            pass.set_vertex_buffer(0, self.placements.slice());
+            .filter(|(_, draw)| draw.page == page && layers.contains(&draw.layer));
+        pass.set_vertex_buffer(0, self.placements.slice());
+        for (index, draw) in draws {
             match &draw.subject {
-                Subject::Shapes(tile, indices) => {
-                    pass.set_pipeline(&self.shapes);
+                Subject::Shapes { tile, runs, is_textured } => {
+                    let Some([vertices, indices]) = self.triangles.get(tile.serial) else {
+                        continue;
+                    };
+                    pass.set_pipeline(&self.shapes[usize::from(*is_textured)]);
                     pass.set_bind_group(0, self.tables.group(), &[]);
-                    pass.set_vertex_buffer(1, self.vertices.get(tile.serial).slice(..));
-                    pass.set_index_buffer(self.indices.slice(), wgpu::IndexFormat::Uint32);
-                    pass.draw_indexed(indices.clone(), 0, index..index + 1);
+                    if bound_tile.replace(tile.serial) != Some(tile.serial) {
+                        pass.set_vertex_buffer(1, vertices.slice(..));
+                        pass.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint32);
+                    }
+                    bakes.runs[runs.clone()]
+                        .iter()
+                        .for_each(|run| pass.draw_indexed(run.clone(), 0, index..index + 1));
                 }
                 Subject::Picture(tile) => {
                     pass.set_pipeline(&self.pictures);

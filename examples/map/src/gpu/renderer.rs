@@ -1,4 +1,5 @@
 use hypso_render::{Gpu, RendererOptions, TerrainRenderer};
+use hypso_style::{Layer, LayerKind};
 
 use super::captions::CaptionRenderer;
 use super::decks::DeckRenderer;
@@ -13,62 +14,74 @@ use crate::{Caption, Map};
 #[derive(Debug)]
 pub struct MapRenderer {
     terrain: TerrainRenderer,
-    painter: Painter,
-    live_lines: LiveLineRenderer,
-    /// `None` until a style has bridges.
-    decks: Option<DeckRenderer>,
     options: RendererOptions,
+    /// Each of these is `None` until a style needs it, as pipelines take time and memory.
+    painter: Option<Painter>,
+    live_lines: Option<LiveLineRenderer>,
+    decks: Option<DeckRenderer>,
+    captions: Option<CaptionRenderer>,
     symbols: SymbolRenderer,
-    captions: CaptionRenderer,
 }
 
 impl MapRenderer {
     /// A renderer for targets like those in `options`.
     pub fn new(device: &wgpu::Device, options: RendererOptions) -> Self {
         let terrain = TerrainRenderer::new(device, options);
-        let live_lines = LiveLineRenderer::new(device, terrain.bind_group_layout(), &options);
-        let captions = CaptionRenderer::new(device, terrain.bind_group_layout(), &options);
         let symbols = SymbolRenderer::new(device, terrain.bind_group_layout(), &options);
 
         Self {
             terrain,
-            painter: Painter::new(device),
-            live_lines,
-            decks: None,
             options,
+            painter: None,
+            live_lines: None,
+            decks: None,
+            captions: None,
             symbols,
-            captions,
         }
     }
 
     /// Sets the texts that are drawn over the map from now on.
     pub fn set_captions(&mut self, gpu: Gpu<'_>, captions: &[Caption]) {
-        self.captions.set(gpu, captions);
+        if self.captions.is_some() || !captions.is_empty() {
+            let new = || {
+                CaptionRenderer::new(gpu.device, self.terrain.bind_group_layout(), &self.options)
+            };
+            self.captions.get_or_insert_with(new).set(gpu, captions);
+        }
     }
 
     /// Uploads and bakes for the frame that [`Map::update`] has just planned. Call it after each.
     pub fn prepare(&mut self, gpu: Gpu<'_>, encoder: &mut wgpu::CommandEncoder, map: &Map) {
-        self.painter.prepare(gpu, &map.bakes, map.stack.palette.atlas());
+        let (prelude, layers) = (self.terrain.bind_group_layout(), map.style().layers());
+        if self.painter.is_none()
+            && map.stack.scene.layers.contains(&hypso_render::Layer::HostDraped)
+        {
+            self.painter = Some(Painter::new(gpu.device));
+        }
+        let is_live = |layer: &Layer| layer.is_live() || layer.kind == LayerKind::Circle;
+        if self.live_lines.is_none() && (map.shows_borders || layers.iter().any(is_live)) {
+            self.live_lines = Some(LiveLineRenderer::new(gpu.device, prelude, &self.options));
+        }
+        if self.decks.is_none() && layers.iter().any(Layer::has_spans) {
+            self.decks = Some(DeckRenderer::new(gpu.device, prelude, &self.options));
+        }
+
+        self.painter
+            .iter_mut()
+            .for_each(|painter| painter.prepare(gpu, &map.bakes, map.stack.palette.atlas()));
         let mut paint = |pass: &mut wgpu::RenderPass<'_>, page, layers| {
-            self.painter.paint(pass, &map.bakes, page, layers)
+            if let Some(painter) = &self.painter {
+                painter.paint(pass, &map.bakes, page, layers);
+            }
         };
         self.terrain.prepare(gpu, encoder, map.plan(), &mut paint);
-        self.live_lines.prepare(gpu, &map.live_lines, map.camera());
-        if self.decks.is_none() && map.style().layers().iter().any(hypso_style::Layer::has_spans) {
-            self.decks = Some(DeckRenderer::new(
-                gpu.device,
-                self.terrain.bind_group_layout(),
-                &self.options,
-            ));
-        }
+        self.live_lines
+            .iter_mut()
+            .for_each(|lines| lines.prepare(gpu, &map.live_lines, map.camera()));
         self.decks.iter_mut().for_each(|decks| decks.prepare(gpu, map));
         self.symbols.clear();
         if map.has_symbols() {
-            let first = map
-                .style()
-                .layers()
-                .iter()
-                .position(|layer| layer.kind == crate::LayerKind::Symbol);
+            let first = layers.iter().position(|layer| layer.kind == LayerKind::Symbol);
             let has_masks = first.and_then(|index| map.plan().cuts().mask_over(index)).is_some();
             self.symbols.prepare(gpu, &map.labels.quads, &map.fonts, &map.sprite, has_masks);
         }
@@ -82,10 +95,10 @@ impl MapRenderer {
     /// Draws the prepared frame. The pass's depth must have been cleared to 0.
     pub fn draw(&self, pass: &mut wgpu::RenderPass<'_>) {
         self.terrain.draw(pass);
-        self.live_lines.draw(pass);
+        self.live_lines.iter().for_each(|lines| lines.draw(pass));
         self.terrain.draw_buildings(pass);
         self.decks.iter().for_each(|decks| decks.draw(pass));
         self.symbols.draw(pass);
-        self.captions.draw(pass);
+        self.captions.iter().for_each(|captions| captions.draw(pass));
     }
 }

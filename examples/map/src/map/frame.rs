@@ -3,6 +3,7 @@ use std::time::Duration;
 use hypso_render::drape::{Motion, Pace, PageBudget};
 use hypso_render::{Detail, Frame, FramePlan, FrameStats};
 use hypso_source::LoadCounts;
+use hypso_style::VectorTile;
 
 use crate::content::draped::Finder;
 use crate::content::labels::Effort;
@@ -121,6 +122,11 @@ impl Map {
     /// Has the next frames bake everything again, for a new [`MapRenderer`](crate::MapRenderer), as after a lost device.
     pub fn forget_gpu(&mut self) {
         self.planner.forget_gpu();
+        // Only the old device had the triangles of these.
+        self.sources
+            .shapes
+            .iter_mut()
+            .for_each(|shapes| shapes.cache.retain(VectorTile::has_triangles));
         self.sources.signal.raise();
     }
 
@@ -143,11 +149,6 @@ impl Map {
             triangles: terrain.triangles + own.iter().sum::<usize>(),
             ..terrain
         }
-    }
-
-    /// The draws that the last frame's bakes took for the engine's own layers.
-    pub fn bake_draws(&self) -> usize {
-        self.bakes.draws.len()
     }
 
     fn plan_frame(&mut self, work: Work) {
@@ -204,7 +205,7 @@ impl Map {
             let plan = self.planner.plan_with_host(Frame { max_bakes, ..frame }, |page| {
                 finder.content(page, &mut self.fingerprints)
             });
-            self.bakes.update(plan.bakes(), scene, &mut finder);
+            self.bakes.update(plan.bakes(), &mut finder);
             plan
         } else {
             let plan = self.planner.survey(frame);

@@ -74,7 +74,7 @@ impl DeckMesh {
             deck.mesh.add_line(&part, false, stroke, class);
             // Vertices come in the order of their points.
             let mut index = 0;
-            for vertex in &deck.mesh.vertices[deck.lifts.len()..] {
+            for vertex in &deck.mesh.triangles.vertices[deck.lifts.len()..] {
                 index += part.points[index..]
                     .iter()
                     .position(|point| point.to_array() == vertex.position)
@@ -87,12 +87,12 @@ impl DeckMesh {
 
     /// Its vertices.
     pub fn vertices(&self) -> &[Vertex] {
-        &self.mesh.vertices
+        &self.mesh.triangles.vertices
     }
 
     /// Three to a triangle.
     pub fn indices(&self) -> &[u32] {
-        &self.mesh.indices
+        &self.mesh.triangles.indices
     }
 
     /// The paint of each of its classes.

@@ -2,10 +2,14 @@ use std::hash::Hasher;
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
+use hypso_render::extrusion::Triangulator;
 use hypso_render::tilecover::glam::Vec2;
 use rustc_hash::FxHasher;
 
 use crate::tile::features::Part;
+
+/// Neighbouring shapes share a chunk while it stays under this many tile widths.
+const CHUNK_WIDTH: f32 = 1.0 / 14.0;
 
 /// A corner of a fill or of a line. Lines get their width in the vertex shader.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -17,44 +21,63 @@ pub struct Vertex {
     pub normal: [i16; 2],
     /// How far along its line it is, in tile widths, or as a share for a gradient.
     pub along: f32,
-    /// From the lowest bits: 2 for the side plus 1, 3 for the cap plus 2, and then the class. A cap
-    /// is ±1 if square and ±2 if round.
+    /// From the lowest bits: 2 for the side plus 1, 3 for the cap plus 2, and then the class, counted
+    /// from its layer's first. A cap is ±1 if square and ±2 if round.
     pub packed: u32,
 }
 
-/// The triangles of all of a tile's draped layers, so that a page takes one draw.
+/// Triangles, as the GPU takes them.
 #[derive(Debug, Default)]
-pub(crate) struct Mesh {
-    pub(crate) vertices: Vec<Vertex>,
-    pub(crate) indices: Vec<u32>,
-    pub(crate) chunks: Vec<Chunk>,
-    /// For each chunk, the [`cells`] that its bounds touch. They lie apart so that a page scans them fast.
+pub struct Triangles {
+    /// The corners.
+    pub vertices: Vec<Vertex>,
+    /// Three to a triangle.
+    pub indices: Vec<u32>,
+}
+
+/// Where in a tile its triangles are, so that a page draws only those that touch it.
+#[derive(Debug, Default)]
+pub(crate) struct Chunks {
+    pub(crate) all: Vec<Chunk>,
+    /// For each, the [`cells`] that its bounds touch. They lie apart so that a page scans them fast.
     pub(crate) cells: Vec<u32>,
 }
 
-/// One bit for each of a tile's 16 columns that a box touches, and then one for each row.
-pub(crate) fn cells(min: Vec2, max: Vec2) -> u32 {
-    let bits = |axis: usize| {
-        let [first, last] = [min, max].map(|corner| ((16.0 * corner[axis]) as u32).min(15));
-        (2_u32 << last).wrapping_sub(1 << first) & 0xffff
-    };
-    bits(0) | bits(1) << 16
-}
-
-/// Some triangles that are close together. A page draws only the chunks that touch it.
+/// Some triangles that are close together.
 #[derive(Clone, Debug)]
 pub(crate) struct Chunk {
     pub(crate) min: Vec2,
     pub(crate) max: Vec2,
     /// How many half widths a line's triangles reach past those bounds.
     pub(crate) spread: f32,
+    /// Counted from its layer's first.
     pub(crate) class: u32,
     pub(crate) indices: Range<u32>,
     /// Of its shape, wherever in the mesh it lies.
     pub(crate) fingerprint: u64,
 }
 
+/// The triangles of all of a tile's draped layers, in the making.
+#[derive(Debug, Default)]
+pub(crate) struct Mesh {
+    pub(crate) triangles: Triangles,
+    pub(crate) chunks: Vec<Chunk>,
+    /// How many of those can grow no more.
+    closed: usize,
+    triangulator: Triangulator,
+}
+
+/// One bit for each of a tile's 16 columns that a box touches, and then one for each row.
+pub(crate) fn cells(min: Vec2, max: Vec2) -> u32 {
+    let bits = |min: f32, max: f32| {
+        let (first, last) = (((16.0 * min) as u32).min(15), ((16.0 * max) as u32).min(15));
+        (2_u32 << last).wrapping_sub(1 << first) & 0xffff
+    };
+    bits(min.x, max.x) | bits(min.y, max.y) << 16
+}
+
 impl Vertex {
+    #[inline]
     pub(super) fn new(
         position: Vec2,
         normal: Vec2,
@@ -62,10 +85,9 @@ impl Vertex {
         [side, cap]: [i32; 2],
         class: u32,
     ) -> Self {
-        let normal = [(normal.x * 4096.0) as i16, (normal.y * 4096.0) as i16];
         Self {
             position: position.into(),
-            normal,
+            normal: [(normal.x * 4096.0) as i16, (normal.y * 4096.0) as i16],
             along,
             packed: (side + 1) as u32 | ((cap + 2) as u32) << 2 | class << 5,
         }
@@ -73,63 +95,69 @@ impl Vertex {
 }
 
 impl Mesh {
-    pub(crate) fn bytes(&self) -> usize {
-        size_of_val(&self.vertices[..])
-            + size_of_val(&self.indices[..])
-            + size_of_val(&self.chunks[..])
-            + size_of_val(&self.cells[..])
+    pub(crate) fn finish(mut self) -> (Triangles, Chunks) {
+        self.triangles.vertices.shrink_to_fit();
+        self.triangles.indices.shrink_to_fit();
+        self.chunks.shrink_to_fit();
+        let cells = self.chunks.iter().map(|chunk| cells(chunk.min, chunk.max)).collect();
+        (self.triangles, Chunks { all: self.chunks, cells })
+    }
+
+    /// The chunks since the last call. Later triangles join none of them.
+    pub(crate) fn close_chunks(&mut self) -> Range<usize> {
+        std::mem::replace(&mut self.closed, self.chunks.len())..self.closed
     }
 
     /// Adds an outer ring with its holes.
     pub(crate) fn add_polygon(&mut self, rings: &[Part], class: u32) {
-        thread_local!(static EARCUT: std::cell::RefCell<(earcut::Earcut<f32>, Vec<u32>)> = (earcut::Earcut::new(), Vec::new()).into());
-        if rings[0].distinct_points().len() < 4 {
-            return;
+        let Triangles { vertices, indices } = &mut self.triangles;
+        let corners = || rings.iter().map(|ring| ring.points.get(1..).unwrap_or_default());
+        for ring in corners() {
+            self.triangulator.add_ring(ring.iter().copied().zip(vertices.len() as u32..));
+            vertices.extend(ring.iter().map(|&at| Vertex::new(at, Vec2::ZERO, 0.0, [0, 0], class)));
         }
-        let (first, mut holes) = (self.vertices.len(), Vec::new());
-        // Earcut sorts holes by the slopes of their edges, and panics on an edge of no length.
-        let rings = rings.iter().map(Part::distinct_points).filter(|ring| ring.len() >= 4);
-        for (index, ring) in rings.enumerate() {
-            holes.extend((index > 0).then_some((self.vertices.len() - first) as u32));
-            self.vertices.extend(
-                ring[1..].iter().map(|&point| Vertex::new(point, Vec2::ZERO, 0.0, [0, 0], class)),
-            );
-        }
-        EARCUT.with_borrow_mut(|(earcut, triangles)| {
-            earcut.earcut(
-                self.vertices[first..].iter().map(|vertex| vertex.position),
-                &holes,
-                triangles,
-            );
-            self.indices.extend(triangles.iter().map(|index| first as u32 + index));
-        });
-        self.end_chunk(first, 0.0, class);
+        self.triangulator.fill(indices);
+        self.end_shape(corners().flatten(), 0.0, class, 0);
     }
 
-    /// Makes a chunk of the triangles added since the last, whose vertices start at `first_vertex`.
-    pub(super) fn end_chunk(&mut self, first_vertex: usize, spread: f32, class: u32) {
-        let indices =
-            self.chunks.last().map_or(0, |chunk| chunk.indices.end)..self.indices.len() as u32;
-        let (mut min, mut max, mut hasher) =
-            (Vec2::INFINITY, Vec2::NEG_INFINITY, FxHasher::default());
-        for vertex in &self.vertices[first_vertex..] {
-            (min, max) = (min.min(vertex.position.into()), max.max(vertex.position.into()));
-            hasher.write_u64(bytemuck::cast(vertex.position));
-            hasher.write_u64(bytemuck::cast([
-                bytemuck::cast(vertex.normal),
-                vertex.along.to_bits() ^ vertex.packed & 31,
-            ]));
+    /// Puts the newest triangles, which are round `points`, in a chunk. `manner` is a hash of all else
+    /// that shapes them.
+    pub(super) fn end_shape<'a>(
+        &mut self,
+        points: impl Iterator<Item = &'a Vec2>,
+        spread: f32,
+        class: u32,
+        manner: u64,
+    ) {
+        let indices = self.chunks.last().map_or(0, |chunk| chunk.indices.end)
+            ..self.triangles.indices.len() as u32;
+        if indices.is_empty() {
+            return;
         }
-        if !indices.is_empty() {
-            self.cells.push(cells(min, max));
-            self.chunks.push(Chunk {
+        let (mut min, mut max) = (Vec2::INFINITY, Vec2::NEG_INFINITY);
+        let mut hasher = FxHasher::with_seed(manner as usize);
+        points.for_each(|&point| {
+            (min, max) = (min.min(point), max.max(point));
+            hasher.write_u64(bytemuck::cast(point.to_array()));
+        });
+        match self.chunks[self.closed..].last_mut() {
+            Some(last)
+                if last.class == class
+                    && (last.max.max(max) - last.min.min(min)).max_element() < CHUNK_WIDTH =>
+            {
+                hasher.write_u64(last.fingerprint);
+                (last.min, last.max, last.spread) =
+                    (last.min.min(min), last.max.max(max), last.spread.max(spread));
+                (last.indices.end, last.fingerprint) = (indices.end, hasher.finish());
+            }
+            _ => self.chunks.push(Chunk {
                 min,
                 max,
                 spread,
                 class,
                 indices,
                 fingerprint: hasher.finish(),
-            });
+            }),
         }
     }
 }
@@ -149,6 +177,8 @@ fn holes_that_share_a_repeated_corner_are_filled_round() {
     }));
     let mut mesh = Mesh::default();
     mesh.add_polygon(&rings, 0);
-    assert_eq!(mesh.vertices.len(), 4 + 60 * 3);
-    assert!(!mesh.indices.is_empty());
+    let mut used = mesh.triangles.indices;
+    used.sort_unstable();
+    used.dedup();
+    assert!((60..=4 + 60 * 3).contains(&used.len()), "{}", used.len());
 }

@@ -1,4 +1,5 @@
 use std::hash::{BuildHasher, Hash, Hasher};
+use std::ops::Range;
 use std::sync::Arc;
 
 use hypso_render::tilecover::TileId;
@@ -9,6 +10,7 @@ use super::Paint;
 use super::mesh::{Chunk, cells};
 use super::paint::Painted;
 use crate::VectorTile;
+use crate::tile::LayerShapes;
 
 /// A line thinner than this many texels leaves no mark on a page.
 const INVISIBLE_TEXELS: f32 = 0.02;
@@ -33,6 +35,15 @@ pub struct PageFrame {
     pub id: TileId,
     /// Its texels along a side.
     pub side_px: u32,
+}
+
+/// What a draw of one layer of a tile must know of its paints.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct LayerPaint {
+    /// The index in [`PaintedTile::paints`] that its vertices' classes count from.
+    pub first: usize,
+    /// Whether any has a pattern, dashes or a gradient.
+    pub is_textured: bool,
 }
 
 impl PaintedTile {
@@ -72,53 +83,84 @@ impl PaintedTile {
         }
     }
 
-    /// Appends the indices of the triangles that a layer draws on `page`.
-    pub fn add_indices(&self, layer_id: &str, page: PageFrame, indices: &mut Vec<u32>) {
-        for chunk in self.chunks_on(layer_id, page) {
-            indices.extend_from_slice(
-                &self.tile.mesh.indices[chunk.indices.start as usize..chunk.indices.end as usize],
-            );
+    /// Appends the runs of the tile's indices that a layer draws on `page`. `None` if there are none.
+    pub fn add_runs(
+        &self,
+        layer_id: &str,
+        page: PageFrame,
+        runs: &mut Vec<Range<u32>>,
+    ) -> Option<LayerPaint> {
+        /// Drawing this many indices that are off the page costs less than one more draw.
+        const LONGEST_GAP: u32 = 192;
+        let (shapes, before) = (self.tile.layers.get(layer_id)?, runs.len());
+        for figure in 0..shapes.chunks.len() {
+            let first = runs.len();
+            self.for_chunks_on(shapes, figure, page, |chunk| match runs[first..].last_mut() {
+                Some(run) if chunk.indices.start <= run.end + LONGEST_GAP => {
+                    run.end = chunk.indices.end
+                }
+                _ => runs.push(chunk.indices.clone()),
+            });
         }
+        (runs.len() > before).then(|| LayerPaint {
+            first: shapes.classes.start,
+            is_textured: self.paints[shapes.classes.clone()]
+                .iter()
+                .any(|paint| paint.texture != 0.0),
+        })
     }
 
     /// Hashes what a layer draws on `page`, and nothing else of the tile.
     pub fn fingerprint(&self, layer_id: &str, page: PageFrame, hasher: &mut impl Hasher) {
-        for chunk in self.chunks_on(layer_id, page) {
-            (self.tile.id, chunk.fingerprint, self.fingerprints[chunk.class as usize]).hash(hasher);
+        let Some(shapes) = self.tile.layers.get(layer_id) else { return };
+        let fingerprints = &self.fingerprints[shapes.classes.clone()];
+        for figure in 0..shapes.chunks.len() {
+            self.for_chunks_on(shapes, figure, page, |chunk| {
+                (self.tile.id, chunk.fingerprint, fingerprints[chunk.class as usize]).hash(hasher);
+            });
         }
     }
 
-    fn chunks_on(&self, layer_id: &str, page: PageFrame) -> impl Iterator<Item = &Chunk> {
+    fn for_chunks_on(
+        &self,
+        shapes: &LayerShapes,
+        figure: usize,
+        page: PageFrame,
+        mut visit: impl FnMut(&Chunk),
+    ) {
+        let (range, paints) = (shapes.chunks[figure].clone(), &self.paints[shapes.classes.clone()]);
+        if range.is_empty() {
+            return;
+        }
         let rect = page.id.rect_in(self.tile.id);
         let (min, max) = (rect.min.as_vec2(), rect.max.as_vec2());
         let (texel, px) = ((max.x - min.x) / page.side_px as f32, self.width_px.recip());
-        let shapes = self.tile.layers.get(layer_id);
-        let reaches = shapes.iter().flat_map(|shapes| {
-            self.paints[shapes.classes.clone()].iter().filter(|paint| paint.color[3] > 0.0).map(
-                |paint| {
-                    shapes.spread * ((paint.outer_px.max(0.0) + paint.offset_px.abs()) * px + texel)
-                        + Vec2::from(paint.translate_px).length() * px
-                },
-            )
+        let half_width =
+            |paint: &Paint| (paint.outer_px.max(0.0) + paint.offset_px.abs()) * px + texel;
+        let is_visible = |paint: &&Paint| {
+            paint.color[3] > 0.0
+                && (paint.outer_px <= 0.0 || paint.outer_px * px > 0.5 * INVISIBLE_TEXELS * texel)
+        };
+        let reaches = paints.iter().filter(is_visible).map(|paint| {
+            shapes.spread * half_width(paint) + Vec2::from(paint.translate_px).length() * px
         });
-        let (range, wanted) =
-            shapes.zip(reaches.reduce(f32::max)).map_or((0..0, 0), |(shapes, reach)| {
-                (shapes.chunks.clone(), cells(min - reach, max + reach))
-            });
-        let near =
-            self.tile.mesh.cells[range.clone()].iter().zip(&self.tile.mesh.chunks[range]).filter(
-                move |(cells, _)| *cells & wanted & 0xffff != 0 && (*cells & wanted) >> 16 != 0,
-            );
-        near.map(|(_, chunk)| chunk).filter(move |chunk| {
-            let paint = &self.paints[chunk.class as usize];
-            let half_width = paint.outer_px.max(0.0) * px;
-            let reach = chunk.spread * (half_width + paint.offset_px.abs() * px + texel);
-            let shift = Vec2::from(paint.translate_px) * px;
-            let is_visible = paint.color[3] > 0.0
-                && (half_width == 0.0 || half_width > 0.5 * INVISIBLE_TEXELS * texel);
-            is_visible
-                && (chunk.min + shift - reach).cmplt(max).all()
-                && (chunk.max + shift + reach).cmpgt(min).all()
-        })
+        let Some(wanted) = reaches.reduce(f32::max).map(|reach| cells(min - reach, max + reach))
+        else {
+            return;
+        };
+        let chunks = &self.tile.chunks;
+        for (cells, chunk) in chunks.cells[range.clone()].iter().zip(&chunks.all[range]) {
+            if cells & wanted & 0xffff != 0 && (cells & wanted) >> 16 != 0 {
+                let paint = &paints[chunk.class as usize];
+                let (reach, shift) =
+                    (chunk.spread * half_width(paint), Vec2::from(paint.translate_px) * px);
+                if is_visible(&paint)
+                    && (chunk.min + shift - reach).cmplt(max).all()
+                    && (chunk.max + shift + reach).cmpgt(min).all()
+                {
+                    visit(chunk);
+                }
+            }
+        }
     }
 }

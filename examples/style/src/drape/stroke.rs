@@ -1,6 +1,9 @@
-use hypso_render::tilecover::glam::Vec2;
+use std::hash::BuildHasher;
 
-use super::{Mesh, Vertex};
+use hypso_render::tilecover::glam::Vec2;
+use rustc_hash::FxBuildHasher;
+
+use super::{Mesh, Triangles, Vertex};
 use crate::Values;
 use crate::tile::features::Part;
 
@@ -11,7 +14,7 @@ const CHUNK_POINTS: usize = 24;
 const SLICE_RAD: f32 = 0.45;
 
 /// The shape of a line's ends and corners.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Stroke {
     /// 0 for butt, 1 for square and 2 for round.
     cap: i32,
@@ -22,7 +25,7 @@ pub(crate) struct Stroke {
     counts_progress: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum SharpCorners {
     Round,
     Bevel,
@@ -78,14 +81,24 @@ impl Mesh {
         else {
             return;
         };
-        let direction = |index: usize| (points[index + 1] - points[index]).normalize_or(Vec2::X);
+        let step = |index: usize| {
+            let (way, length) = (points[index + 1] - points[index]).normalize_and_length();
+            (way.perp(), length)
+        };
         let length = || points.windows(2).map(|pair| pair[0].distance(pair[1])).sum();
         let [start, whole] = part
             .stretch
             .unwrap_or_else(|| [0.0, if stroke.counts_progress { length() } else { 1.0 }]);
         let per_tile = if stroke.counts_progress { whole.recip() } else { 1.0 };
 
-        let mut first_vertex = self.vertices.len();
+        let manner = FxBuildHasher.hash_one((
+            stroke.cap,
+            stroke.mitre_limit.to_bits(),
+            stroke.sharp_corners,
+            is_ring,
+            (start * per_tile).to_bits(),
+            per_tile.to_bits(),
+        ));
         let mut strip = Strip {
             mesh: self,
             class,
@@ -94,23 +107,31 @@ impl Mesh {
             last_pair: None,
             spread: 1.5,
         };
-        let mut incoming = is_ring.then(|| direction(last - 1));
+        let (mut incoming, mut shape_start) = (is_ring.then(|| step(last - 1).0), 0);
         for (index, &point) in points.iter().enumerate() {
-            (strip.along, strip.point) =
-                (strip.along + per_tile * point.distance(strip.point), point);
-            let outgoing =
-                if index < last { Some(direction(index)) } else { is_ring.then(|| direction(0)) };
+            strip.point = point;
+            let outgoing = if index < last { Some(step(index)) } else { is_ring.then(|| step(0)) };
             match (incoming, outgoing) {
-                (Some(from), Some(to)) => strip.corner(from.perp(), to.perp(), stroke, index == 0),
-                (None, Some(to)) => strip.end(to.perp(), [-stroke.cap, 0]),
-                (Some(from), None) => strip.end(from.perp(), [0, stroke.cap]),
+                (Some(from), Some((to, _))) => strip.corner(from, to, stroke, index == 0),
+                (None, Some((to, _))) => strip.end(to, [-stroke.cap, 0]),
+                (Some(from), None) => strip.end(from, [0, stroke.cap]),
                 (None, None) => {}
             }
-            incoming = outgoing;
             if index == last || index % CHUNK_POINTS == CHUNK_POINTS - 1 {
-                strip.mesh.end_chunk(first_vertex, strip.spread, class);
-                first_vertex = strip.mesh.vertices.len() - 2;
+                // Its triangles also depend on the points to each side, and on the length so far.
+                let around = [incoming, outgoing.map(|(normal, _)| normal)]
+                    .map(|normal| normal.map(|normal| normal.to_array().map(f32::to_bits)));
+                let manner = FxBuildHasher.hash_one((manner, around, strip.along.to_bits()));
+                strip.mesh.end_shape(
+                    points[shape_start..=index].iter(),
+                    strip.spread,
+                    class,
+                    manner,
+                );
+                shape_start = index;
             }
+            incoming = outgoing.map(|(normal, _)| normal);
+            strip.along += per_tile * outgoing.map_or(0.0, |(_, length)| length);
         }
     }
 }
@@ -125,11 +146,18 @@ impl Strip<'_> {
 
     /// A ring's corner comes twice, and is filled in the second time.
     fn corner(&mut self, from: Vec2, to: Vec2, stroke: Stroke, starts_ring: bool) {
-        let halfway = (from + to).normalize_or(from);
-        let mitre = halfway.dot(to).max(1e-3).recip();
-        if mitre <= stroke.mitre_limit || stroke.sharp_corners == SharpCorners::Pinch {
-            self.spread = self.spread.max(mitre.min(stroke.mitre_limit));
-            return self.pair(halfway * mitre.min(stroke.mitre_limit), 0);
+        // A mitre is `sum / (1 + cosine)`, so the usual corner needs no root.
+        let (sum, widening) = (from + to, 1.0 + from.dot(to));
+        if widening * stroke.mitre_limit.powi(2) >= 2.0 {
+            if widening * self.spread.powi(2) < 2.0 {
+                self.spread = (2.0 / widening).sqrt();
+            }
+            return self.pair(sum / widening, 0);
+        }
+        let halfway = sum.normalize_or(from);
+        if stroke.sharp_corners == SharpCorners::Pinch {
+            self.spread = stroke.mitre_limit;
+            return self.pair(halfway * stroke.mitre_limit, 0);
         }
         if !starts_ring {
             self.pair(from, 0);
@@ -147,7 +175,7 @@ impl Strip<'_> {
                     [outside, 0],
                 );
                 if slice > 0 {
-                    self.mesh.indices.extend([hub, rim - 1, rim]);
+                    self.mesh.triangles.indices.extend([hub, rim - 1, rim]);
                 }
             }
         }
@@ -155,21 +183,22 @@ impl Strip<'_> {
         self.pair(to, 0);
     }
 
+    #[inline]
     fn pair(&mut self, normal: Vec2, cap: i32) {
-        let [left, right] = [self.vertex(normal, [-1, cap]), self.vertex(normal, [1, cap])];
+        let Triangles { vertices, indices } = &mut self.mesh.triangles;
+        let (left, vertex) = (
+            vertices.len() as u32,
+            Vertex::new(self.point, normal, self.along, [-1, cap], self.class),
+        );
+        vertices.extend([vertex, Vertex { packed: vertex.packed + 2, ..vertex }]);
         if let Some(before) = self.last_pair.replace(left) {
-            self.mesh.indices.extend([before, before + 1, left, before + 1, right, left]);
+            indices.extend([before, before + 1, left, before + 1, left + 1, left]);
         }
     }
 
     fn vertex(&mut self, normal: Vec2, side_and_cap: [i32; 2]) -> u32 {
-        self.mesh.vertices.push(Vertex::new(
-            self.point,
-            normal,
-            self.along,
-            side_and_cap,
-            self.class,
-        ));
-        self.mesh.vertices.len() as u32 - 1
+        let vertices = &mut self.mesh.triangles.vertices;
+        vertices.push(Vertex::new(self.point, normal, self.along, side_and_cap, self.class));
+        vertices.len() as u32 - 1
     }
 }

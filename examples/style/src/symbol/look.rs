@@ -47,7 +47,7 @@ impl Class {
         NAMES
             .as_flattened()
             .iter()
-            .map(|name| layer.properties[name].inputs.clone())
+            .map(|name| &layer.properties[name].inputs)
             .fold(Inputs::default(), Inputs::union)
     }
 

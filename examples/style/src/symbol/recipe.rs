@@ -8,6 +8,7 @@ use hypso_render::tilecover::glam::{DVec2, Vec2};
 use hypso_render::tilecover::{Rect, TileId};
 use maplibre_expr::Value;
 use rustc_hash::FxBuildHasher;
+use smallvec::smallvec;
 
 use super::look::Class;
 use super::template::Template;
@@ -85,10 +86,13 @@ impl SymbolRecipe {
         bytes: &[u8],
     ) -> Result<SymbolTile, String> {
         let mut builder = self.builder(id, data_id);
-        let reading = |name: &str| {
+        let readers = |name: &str| {
             Vec::from_iter(self.layers_at(id).filter(|(_, layer)| layer.source_layer == name))
         };
-        mvt::for_each_layer(bytes, reading, |features, layers| builder.add(features, &layers))?;
+        let inputs = |name: &str| {
+            Some(readers(name)).filter(|all| !all.is_empty()).map(|all| inputs_of(&all))
+        };
+        mvt::for_each_layer(bytes, inputs, |name, set| builder.add(set, &readers(name)))?;
         Ok(builder.finish())
     }
 
@@ -125,7 +129,12 @@ impl SymbolRecipe {
                     points: stub.points.iter().map(|point| point.as_vec2()).collect(),
                     ..Part::default()
                 };
-                Feature { id: None, shape: Shape::Line, tags: vec![[0, index]], parts: vec![line] }
+                Feature {
+                    id: None,
+                    shape: Shape::Line,
+                    tags: smallvec![[0, index]],
+                    parts: smallvec![line],
+                }
             });
             builder.add(
                 FeatureSet {
@@ -149,6 +158,10 @@ impl SymbolRecipe {
     }
 }
 
+fn inputs_of(ranked: &[&(u32, Layer)]) -> Inputs {
+    Inputs::of_layers(ranked.iter().map(|(_, layer)| layer))
+}
+
 impl Builder<'_> {
     fn finish(self) -> SymbolTile {
         SymbolTile {
@@ -168,9 +181,7 @@ impl Builder<'_> {
             });
             low.cmple(max.as_vec2()).all() && high.cmpge(min.as_vec2()).all()
         });
-        let inputs =
-            layers.iter().map(|(_, layer)| layer.inputs()).fold(Inputs::default(), Inputs::union);
-        let groups = set.groups(&inputs, self.data_id);
+        let mut groups = set.groups(&inputs_of(layers), self.data_id);
         let mut members = vec![Vec::new(); groups.specimens.len()];
         (0..)
             .zip(&set.features)
@@ -183,21 +194,14 @@ impl Builder<'_> {
             values.context.available_images = self.recipe.sprite.images.keys().cloned().collect();
             let mut on_lines = Vec::<(Template, Vec<&Part>)>::new();
             let mut line_of_key = rustc_hash::FxHashMap::default();
-            for (specimen, members) in groups.specimens.iter().zip(&members) {
-                values.context.feature.clone_from(specimen);
-                if !(layer.may_accept(&values) && layer.accepts_at_zoom(&values)) {
-                    continue;
-                }
+            for (specimen, members) in groups.specimens.iter_mut().zip(&members) {
                 let on_missing = |name: &str| _ = self.missing_images.insert(name.to_owned());
-                let Some(mut template) = Template::new(
-                    &layer.id,
-                    &values,
-                    &self.recipe.fonts,
-                    &self.recipe.sprite,
-                    on_missing,
-                ) else {
-                    continue;
-                };
+                let SymbolRecipe { fonts, sprite, .. } = self.recipe;
+                let template = values.with_feature(specimen, |values| {
+                    let accepts = layer.may_accept(values) && layer.accepts_at_zoom(values);
+                    accepts.then(|| Template::new(&layer.id, values, fonts, sprite, on_missing))?
+                });
+                let Some(mut template) = template else { continue };
                 (template.label.rank, template.label.class) =
                     (*rank, self.class_index(Class::new(layer, &look_inputs, specimen)));
                 if template.spacing_px.is_none() {

@@ -5,6 +5,7 @@ use hypso_render::tilecover::glam::Vec2;
 use hypso_render::tilecover::{LonLat, TileId};
 use maplibre_expr::Value;
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use crate::property::Inputs;
 
@@ -34,8 +35,8 @@ pub(crate) struct Feature {
     pub(crate) id: Option<Value>,
     pub(crate) shape: Shape,
     /// Indices of a key and a value, both within the table.
-    pub(crate) tags: Vec<[u32; 2]>,
-    pub(crate) parts: Vec<Part>,
+    pub(crate) tags: SmallVec<[[u32; 2]; 4]>,
+    pub(crate) parts: SmallVec<[Part; 1]>,
 }
 
 /// Some points, a line, or a ring whose last point is its first.
@@ -78,12 +79,7 @@ impl FeatureSet {
 
     /// Groups the features, which are those of `tile`, by `inputs`.
     pub(crate) fn groups(&self, inputs: &Inputs, tile: TileId) -> Groups {
-        let is_read: Vec<_> = self
-            .table
-            .keys
-            .iter()
-            .map(|key| inputs.whole_feature || inputs.keys.contains(key))
-            .collect();
+        let is_read: Vec<_> = self.table.keys.iter().map(|key| inputs.reads_key(key)).collect();
         let (mut group_of, mut signature) =
             (FxHashMap::<Vec<[u32; 2]>, u32>::default(), Vec::new());
         let mut specimens = Vec::new();

@@ -134,8 +134,8 @@ impl GeoData {
             (!parts.is_empty()).then(|| Feature {
                 id: feature.id.clone(),
                 shape: feature.shape,
-                tags: feature.tags.clone(),
-                parts,
+                tags: feature.tags[..].into(),
+                parts: parts.into(),
             })
         });
         FeatureSet { table: self.table.clone(), features: features.collect() }

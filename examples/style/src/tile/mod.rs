@@ -1,5 +1,6 @@
 //! A tile's features, turned into what a style draws of them. It runs on loader threads.
 
+mod builder;
 pub(crate) mod features;
 mod geo_data;
 pub(crate) mod mvt;
@@ -13,8 +14,8 @@ pub use query::{PickedFeature, TileFeatures};
 pub use raster::RasterTile;
 pub(crate) use raster::{MAX_IMAGE_PX, decode_image};
 pub use recipe::Recipe;
-pub(crate) use vector::Class;
 pub use vector::VectorTile;
+pub(crate) use vector::{Class, LayerShapes};
 
 /// A number that no other tile has.
 fn next_serial() -> u64 {

@@ -4,7 +4,11 @@ use fast_mvt::{MvtCoord, MvtFeatureRef, MvtGeometry, MvtLayerRef, MvtPolygon, Mv
 use hypso_render::tilecover::glam::Vec2;
 use maplibre_expr::Value;
 
+use prost::Message;
+use smallvec::{SmallVec, smallvec};
+
 use super::features::{Feature, FeatureSet, Part, Shape, Table};
+use crate::property::Inputs;
 
 /// The most features in a tile, and the most numbers in their geometry: two for a point. The
 /// densest real tiles have under a tenth of either.
@@ -13,61 +17,92 @@ const MAX_NUMBERS: usize = 4_000_000;
 /// The reader indexes all of a tile before anything can be counted.
 const MAX_BYTES: usize = 16 << 20;
 
-/// Decodes one layer of a Mapbox Vector Tile.
-pub(crate) fn read_layer(layer: MvtLayerRef<'_>) -> Result<FeatureSet, String> {
-    let keys = layer.keys().iter().map(|&key| key.to_owned()).collect();
-    let table = Table { keys, values: layer.values().map(value).collect() };
-    let scale = 1.0 / layer.extent().max(1) as f32;
-    let features =
-        layer.features().filter_map(|feature| read_feature(feature, &table, scale).transpose());
-    let features = features
-        .collect::<Result<_, _>>()
-        .map_err(|cause| format!("layer `{}`: {cause}", layer.name()))?;
+/// A tile's layers, unread. The reader indexes all that it is given, so it gets only those in use.
+#[derive(Message)]
+struct RawLayers {
+    #[prost(bytes = "vec", repeated, tag = "3")]
+    layers: Vec<Vec<u8>>,
+}
+
+#[derive(Message)]
+struct LayerName {
+    #[prost(string, tag = "1")]
+    name: String,
+}
+
+/// Decodes one layer of a Mapbox Vector Tile, with only the properties that `inputs` read.
+pub(crate) fn read_layer(layer: MvtLayerRef<'_>, inputs: &Inputs) -> Result<FeatureSet, String> {
+    let is_read = Vec::from_iter(layer.keys().iter().map(|key| inputs.reads_key(key)));
+    let (mut is_used, scale) =
+        (vec![false; layer.values().len()], 1.0 / layer.extent().max(1) as f32);
+    let mut features = Vec::with_capacity(layer.feature_count());
+    for feature in layer.features() {
+        let feature = read_feature(feature, &is_read, &mut is_used, scale);
+        features.extend(feature.map_err(|cause| format!("layer `{}`: {cause}", layer.name()))?);
+    }
+    let values = layer
+        .values()
+        .zip(is_used)
+        .map(|(own, is_used)| if is_used { value(own) } else { Value::Null });
+    let table = Table {
+        keys: layer.keys().iter().map(|&key| key.to_owned()).collect(),
+        values: values.collect(),
+    };
     Ok(FeatureSet { table: Arc::new(table), features })
 }
 
-/// `None` for a feature of unknown type, which the specification says to ignore.
+/// `None` for a feature of unknown type, which the specification says to ignore. `is_read` is by key,
+/// and `is_used` by value.
 fn read_feature(
     feature: MvtFeatureRef<'_>,
-    table: &Table,
+    is_read: &[bool],
+    is_used: &mut [bool],
     scale: f32,
 ) -> Result<Option<Feature>, String> {
     if !matches!(feature.geom_type_value(), Some(1..=3)) || feature.geometry_commands().is_empty() {
         return Ok(None);
     }
-    let tags = feature.tags().as_chunks().0.to_vec();
-    if tags.iter().any(|&[key, value]| {
-        key as usize >= table.keys.len() || value as usize >= table.values.len()
-    }) {
-        return Err("a feature has a property that is not in the layer's table".into());
+    let mut tags = SmallVec::new();
+    for &[key, value] in feature.tags().as_chunks().0 {
+        match is_read.get(key as usize).zip(is_used.get_mut(value as usize)) {
+            None => return Err("a feature has a property that is not in the layer's table".into()),
+            Some((false, _)) => {}
+            Some((true, is_used)) => {
+                *is_used = true;
+                tags.push([key, value]);
+            }
+        }
     }
-    let part = |points: &[MvtCoord], is_hole| Part {
+    // Both kinds of point have one size, so collecting reuses the allocation.
+    let part = |points: Vec<MvtCoord>, is_hole| Part {
         points: points
-            .iter()
+            .into_iter()
             .map(|point| Vec2::new(point.x as f32, point.y as f32) * scale)
             .collect(),
         is_hole,
         stretch: None,
     };
-    let rings = |polygon: &MvtPolygon| {
-        let holes = polygon.interiors().iter().map(|ring| part(&ring.0, true));
-        Vec::from_iter(std::iter::once(part(&polygon.exterior().0, false)).chain(holes))
+    let rings = |polygon: MvtPolygon| {
+        let (outer, holes) = polygon.into_inner();
+        std::iter::once(part(outer.0, false))
+            .chain(holes.into_iter().map(|ring| part(ring.0, true)))
     };
-    let (shape, mut parts) = match feature.geometry().map_err(|cause| cause.to_string())? {
-        MvtGeometry::Point(point) => (Shape::Point, vec![part(&[point.0], false)]),
-        MvtGeometry::MultiPoint(points) => {
-            (Shape::Point, points.iter().map(|point| part(&[point.0], false)).collect())
-        }
-        MvtGeometry::LineString(line) => (Shape::Line, vec![part(&line.0, false)]),
-        MvtGeometry::MultiLineString(lines) => {
-            (Shape::Line, lines.iter().map(|line| part(&line.0, false)).collect())
-        }
-        MvtGeometry::Polygon(polygon) => (Shape::Polygon, rings(&polygon)),
-        MvtGeometry::MultiPolygon(polygons) => {
-            (Shape::Polygon, polygons.iter().flat_map(rings).collect())
-        }
-        _ => return Ok(None),
-    };
+    let (shape, mut parts): (_, SmallVec<_>) =
+        match feature.geometry().map_err(|cause| cause.to_string())? {
+            MvtGeometry::Point(point) => (Shape::Point, smallvec![part(vec![point.0], false)]),
+            MvtGeometry::MultiPoint(points) => {
+                (Shape::Point, points.iter().map(|point| part(vec![point.0], false)).collect())
+            }
+            MvtGeometry::LineString(line) => (Shape::Line, smallvec![part(line.0, false)]),
+            MvtGeometry::MultiLineString(lines) => {
+                (Shape::Line, lines.into_iter().map(|line| part(line.0, false)).collect())
+            }
+            MvtGeometry::Polygon(polygon) => (Shape::Polygon, rings(polygon).collect()),
+            MvtGeometry::MultiPolygon(polygons) => {
+                (Shape::Polygon, polygons.into_iter().flat_map(rings).collect())
+            }
+            _ => return Ok(None),
+        };
     if shape == Shape::Polygon {
         follow_first_winding(&mut parts);
     }
@@ -101,18 +136,27 @@ fn value(value: MvtValueRef<'_>) -> Value {
     }
 }
 
-/// Reads each layer of a tile that some style layers are `reading`, and gives `visit` both.
-pub(crate) fn for_each_layer<T>(
+/// Gives `visit` each layer of a tile, by name, of which some `inputs` are read.
+pub(crate) fn for_each_layer(
     bytes: &[u8],
-    reading: impl Fn(&str) -> Vec<T>,
-    mut visit: impl FnMut(FeatureSet, Vec<T>),
+    inputs: impl Fn(&str) -> Option<Inputs>,
+    mut visit: impl FnMut(&str, FeatureSet),
 ) -> Result<(), String> {
     if bytes.len() > MAX_BYTES {
         return Err("it is larger than 16 MiB".into());
     }
     let corrupt = |cause: String| format!("it is not a valid vector tile ({cause})");
+    let mut raw = RawLayers::decode(bytes).map_err(|cause| corrupt(cause.to_string()))?;
+    // One with no name stays, for the reader to refuse.
+    raw.layers.retain(|layer| {
+        LayerName::decode(&layer[..])
+            .ok()
+            .filter(|layer| !layer.name.is_empty())
+            .is_none_or(|layer| inputs(&layer.name).is_some())
+    });
+    let bytes = raw.encode_to_vec();
     let (tile, mut features, mut numbers) =
-        (fast_mvt::MvtReaderRef::new(bytes).map_err(|cause| corrupt(cause.to_string()))?, 0, 0);
+        (fast_mvt::MvtReaderRef::new(&bytes).map_err(|cause| corrupt(cause.to_string()))?, 0, 0);
     for feature in tile.layers().flat_map(|layer| layer.features()) {
         (features, numbers) = (features + 1, numbers + feature.geometry_commands().len());
         if features > MAX_FEATURES || numbers > MAX_NUMBERS {
@@ -123,9 +167,8 @@ pub(crate) fn for_each_layer<T>(
         }
     }
     for layer in tile.layers() {
-        let readers = reading(layer.name());
-        if !readers.is_empty() {
-            visit(read_layer(layer).map_err(corrupt)?, readers);
+        if let Some(inputs) = inputs(layer.name()) {
+            visit(layer.name(), read_layer(layer, &inputs).map_err(corrupt)?);
         }
     }
     Ok(())

@@ -7,6 +7,7 @@ use serde_json::{Map, Value as Json};
 
 use super::features::{Feature, FeatureSet, Shape};
 use super::{GeoData, mvt};
+use crate::property::Inputs;
 use crate::{Layer, LayerKind, Values};
 
 /// Nothing that is drawn reaches further from its geometry than this.
@@ -42,11 +43,8 @@ impl TileFeatures {
     /// Reads a Mapbox Vector Tile. An error says what is wrong with it.
     pub fn of_mvt(id: TileId, bytes: &[u8]) -> Result<Self, String> {
         let mut sets = FxHashMap::default();
-        mvt::for_each_layer(
-            bytes,
-            |name| vec![name.to_owned()],
-            |set, names| sets.extend(names.into_iter().zip([set])),
-        )?;
+        let everything = |_: &str| Some(Inputs { whole_feature: true, ..Inputs::default() });
+        mvt::for_each_layer(bytes, everything, |name, set| _ = sets.insert(name.to_owned(), set))?;
         Ok(Self { id, sets })
     }
 
@@ -123,7 +121,7 @@ impl TileFeatures {
                 .filter(|&px| px <= MOST_REACH_PX)?;
             let mut values = layer.at_zoom(zoom);
             values.context.feature =
-                set.specimen(feature, &feature.tags, layer.inputs().geometry.then_some(self.id));
+                set.specimen(feature, &feature.tags, layer.inputs.geometry.then_some(self.id));
             (layer.may_accept(&values) && layer.accepts_at_zoom(&values))
                 .then_some(Candidate { distance_px, values })
         })

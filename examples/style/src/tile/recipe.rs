@@ -3,7 +3,9 @@ use std::hash::{Hash, Hasher};
 use hypso_render::tilecover::TileId;
 use rustc_hash::FxHasher;
 
+use super::builder::Builder;
 use super::{GeoData, VectorTile, mvt};
+use crate::property::Inputs;
 use crate::{Layer, LayerKind, Style};
 
 /// The layers of a style that read one source, but for symbols: all that its tiles are built by.
@@ -34,17 +36,19 @@ impl Recipe {
 
     /// Builds a Mapbox Vector Tile. An error says what is wrong with it.
     pub fn build_mvt(&self, id: TileId, bytes: &[u8]) -> Result<VectorTile, String> {
-        let mut tile = VectorTile::new(id);
-        let reading = |name: &str| {
+        let mut tile = Builder::new(id);
+        let readers = |name: &str| {
             Vec::from_iter(self.layers.iter().filter(|layer| layer.source_layer == name))
         };
-        mvt::for_each_layer(bytes, reading, |features, layers| tile.add(&features, &layers))?;
+        let inputs =
+            |name: &str| Some(readers(name)).filter(|all| !all.is_empty()).map(Inputs::of_layers);
+        mvt::for_each_layer(bytes, inputs, |name, set| tile.add(&set, &readers(name)))?;
         tile.finish()
     }
 
     /// Builds a tile of GeoJSON. It is an error if that is too large to draw.
     pub fn build_geojson(&self, id: TileId, data: &GeoData) -> Result<VectorTile, String> {
-        let (mut tile, features) = (VectorTile::new(id), data.cut(id));
+        let (mut tile, features) = (Builder::new(id), data.cut(id));
         tile.add(
             &features,
             &Vec::from_iter(self.layers.iter().filter(|layer| !layer.has_own_altitudes())),

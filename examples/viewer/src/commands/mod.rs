@@ -9,6 +9,7 @@ pub mod view;
 pub mod viewshed;
 
 use anyhow::{Result, anyhow};
+use hypso_map::render::Detail;
 use hypso_map::render::tilecover::glam::DVec2;
 use hypso_map::render::tilecover::metres_per_unit;
 use hypso_map::source::{Dem, DemReader};
@@ -21,8 +22,9 @@ fn start_drawing(map: &mut Map, quality: Quality) -> Result<Offscreen> {
     let starting = std::thread::spawn(move || {
         Device::headless().map(|device| Offscreen::new(device, quality))
     });
-    // What a moving picture needs depends on the adapter.
-    let loaded = if quality == Quality::Still { map.load(Progress::of_tiles()) } else { Ok(()) };
+    // What a moving picture needs depends on the adapter, but every one needs the coarser tiles.
+    map.detail = if quality == Quality::Still { Detail::default() } else { Detail::SOFTWARE };
+    let loaded = map.load(Progress::of_tiles());
     let offscreen = starting.join().map_err(|_| anyhow!("the graphics driver crashed"))?;
     let offscreen = loaded.and(offscreen)?;
     map.detail = offscreen.device().detail(quality);
