@@ -18,6 +18,8 @@ use serde_json::Value;
 
 use crate::{number, print_row, report_of};
 
+const BATCHES: usize = 15;
+
 pub fn open_map(style: &Path) -> Result<Map> {
     Ok(Map::new(Style::load(&Location::from(style))?, Viewport::new(1280, 720, 1.0)?)?)
 }
@@ -36,19 +38,24 @@ pub fn orbits(flight: &Path) -> Result<Vec<Orbit>> {
     flight["frames"].as_array().context("a flight has frames")?.iter().map(orbit).collect()
 }
 
-/// The median of nine batches, in microseconds for one call.
+/// The microseconds of one call, over a batch of 40 ms.
+fn batch_us<T>(mut work: impl FnMut() -> T) -> f64 {
+    let (start, mut calls) = (Instant::now(), 0);
+    while start.elapsed() < Duration::from_millis(40) {
+        // Ever longer runs, so that reading the clock does not count.
+        (0..=calls).for_each(|_| drop(black_box(work())));
+        calls = 2 * calls + 1;
+    }
+    start.elapsed().as_secs_f64() * 1e6 / f64::from(calls)
+}
+
+fn median(mut values: [f64; BATCHES]) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[BATCHES / 2]
+}
+
 fn time_us<T>(mut work: impl FnMut() -> T) -> f64 {
-    let mut batches = [(); 9].map(|()| {
-        let (start, mut calls) = (Instant::now(), 0);
-        while start.elapsed() < Duration::from_millis(40) {
-            // Ever longer runs, so that reading the clock does not count.
-            (0..=calls).for_each(|_| drop(black_box(work())));
-            calls = 2 * calls + 1;
-        }
-        start.elapsed().as_secs_f64() * 1e6 / f64::from(calls)
-    });
-    batches.sort_by(f64::total_cmp);
-    batches[4]
+    median([(); BATCHES].map(|()| batch_us(&mut work)))
 }
 
 pub fn compare(peer: &Path) -> Result<()> {
@@ -138,12 +145,19 @@ fn compare_tiles(
 
     let png = std::fs::read(data.join("dem/12/2177/1436.png"))?;
     Grid::decode(&png, Encoding::Mapbox)?;
-    let decode_us = time_us(|| Grid::decode(&png, Encoding::Mapbox));
+    // In turns, as these two differ by less than the machine drifts.
+    let turns = [(); BATCHES].map(|()| {
+        [
+            batch_us(|| Grid::decode(&png, Encoding::Mapbox)),
+            batch_us(|| image::load_from_memory(&png)),
+        ]
+    });
+    let [decode_us, bare_us] = [0, 1].map(|which| median(turns.map(|turn| turn[which])));
     print_row("DEM tile to grid, µs", decode_us, theirs_us("dem_decode")?, 3.0);
     print_row(
         "the same, beside the `image` crate's bare decode, µs",
         decode_us,
-        time_us(|| image::load_from_memory(&png)),
+        bare_us,
         1.0 / 1.2,
     );
     Ok(())
