@@ -1,7 +1,7 @@
 use std::fmt;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, f32x4, i32x4, u8x16};
+use fearless_simd::{Level, dispatch, f32x8, i32x8, u8x16, u8x32};
 
 /// How a pixel's red, green and blue bytes spell a height.
 ///
@@ -70,34 +70,33 @@ impl Encoding {
 impl Counter {
     #[inline(always)]
     fn convert<S: Simd, const CHANNELS: usize>(self, simd: S, pixels: &[u8], out: &mut [f32]) {
-        // A load takes 16 bytes, so the last few pixels go through a padded copy.
-        let loads = pixels.windows(16).step_by(4 * CHANNELS);
-        let done = 4 * loads.len();
-        for (bytes, four_m) in loads.zip(out.chunks_exact_mut(4)) {
-            self.convert_four::<S, CHANNELS>(simd, bytes).store_slice(four_m);
-        }
-        let rest = pixels[done * CHANNELS..].chunks(4 * CHANNELS);
-        for (bytes, few_m) in rest.zip(out[done..].chunks_mut(4)) {
-            let mut padded = [0; 16];
-            padded[..bytes.len()].copy_from_slice(bytes);
-            let four_m = self.convert_four::<S, CHANNELS>(simd, &padded);
-            few_m.copy_from_slice(&four_m.as_slice()[..few_m.len()]);
+        // Each lane gets blue, green, red and the pixel's last byte, which is alpha if it has one.
+        let order = u8x32::from_fn(simd, |i| (i % 16 / 4 * CHANNELS + [2, 1, 0, CHANNELS - 1][i % 4]) as u8);
+        for (index, eight_m) in out.chunks_mut(8).enumerate() {
+            let rest = &pixels[8 * CHANNELS * index..];
+            if let (Some(bytes), 8) = (rest.first_chunk(), eight_m.len()) {
+                self.convert_eight::<S, CHANNELS>(simd, bytes, order).store_slice(eight_m);
+            } else {
+                // The loads take 32 bytes, so the last few pixels go through a padded copy.
+                let (mut padded, len) = ([0; 32], rest.len().min(32));
+                padded[..len].copy_from_slice(&rest[..len]);
+                let few_m = self.convert_eight::<S, CHANNELS>(simd, &padded, order);
+                eight_m.copy_from_slice(&few_m.as_slice()[..eight_m.len()]);
+            }
         }
     }
 
     #[inline(always)]
-    fn convert_four<S: Simd, const CHANNELS: usize>(self, simd: S, bytes: &[u8]) -> f32x4<S> {
-        // Each lane gets blue, green, red and the pixel's last byte, which is alpha if it has one.
-        let order =
-            u8x16::from_fn(simd, |i| (i / 4 * CHANNELS + [2, 1, 0, CHANNELS - 1][i % 4]) as u8);
-        let lanes: i32x4<S> = u8x16::from_slice(simd, bytes).swizzle_dyn(order).bitcast();
+    fn convert_eight<S: Simd, const CHANNELS: usize>(self, simd: S, bytes: &[u8; 32], order: u8x32<S>) -> f32x8<S> {
+        let (first, second) = (u8x16::from_slice(simd, &bytes[..16]), u8x16::from_slice(simd, &bytes[4 * CHANNELS..][..16]));
+        let lanes: i32x8<S> = first.combine(second).swizzle_dyn_within_blocks(order).bitcast();
         let count = (lanes & 0x00ff_ffff) ^ self.flip;
         // Subtracting as integers first keeps every step exact.
-        let heights_m = (count - self.sea_level).to_float::<f32x4<S>>() / self.steps_per_m;
+        let heights_m = (count - self.sea_level).to_float::<f32x8<S>>() / self.steps_per_m;
         let mut void = count.simd_eq(0);
         if CHANNELS == 4 {
             void |= (lanes >> 24).simd_eq(0);
         }
-        void.select(f32x4::splat(simd, f32::NAN), heights_m)
+        void.select(f32x8::splat(simd, f32::NAN), heights_m)
     }
 }

@@ -86,16 +86,17 @@ impl Triangulator {
         if !self.holes.is_empty() || corners.len() > MOST_CORNERS {
             return None;
         }
-        (0..corners.len()).find(|&hub| {
-            let mut spokes = corners[hub + 1..]
-                .iter()
-                .chain(&corners[..hub])
-                .map(|(at, _)| *at - corners[hub].0);
-            let (Some(mut last), mut way) = (spokes.next(), 0.0) else { return false };
-            spokes.all(|spoke| {
-                let turn = std::mem::replace(&mut last, spoke).perp_dot(spoke);
-                way = if way == 0.0 { turn } else { way };
-                turn == 0.0 || (turn > 0.0) == (way > 0.0)
+        let count = corners.len();
+        let mut twice = [Vec2::ZERO; 2 * MOST_CORNERS];
+        for (index, &(at, _)) in corners.iter().enumerate() {
+            (twice[index], twice[count + index]) = (at, at);
+        }
+        (0..count).find(|&hub| {
+            let mut turns = twice[hub + 1..hub + count].array_windows().map(|[a, b]| (a - twice[hub]).perp_dot(b - twice[hub]));
+            let mut ways = [false; 2];
+            turns.all(|turn| {
+                ways = [ways[0] | (turn < 0.0), ways[1] | (turn > 0.0)];
+                ways != [true; 2]
             })
         })
     }

@@ -146,7 +146,7 @@ impl Patch {
             for row in rows {
                 for ((low, high), &m) in lows.iter_mut().zip(&mut highs).zip(&row[..=cells]) {
                     (*low, *high) =
-                        (if m < *low { m } else { *low }, if m > *high { m } else { *high });
+                        (low.min(m), high.max(m));
                     is_whole &= !m.is_nan();
                 }
             }

@@ -25,6 +25,8 @@ pub struct Layer {
     pub(crate) metadata: Json,
     pub(crate) properties: Properties,
     filter: Option<Property>,
+    /// What a feature must meet to pass it. Each reads less than the whole.
+    pub(crate) conditions: Vec<Property>,
     /// What its filter and its properties read.
     pub(crate) inputs: Inputs,
     /// Changes when the shapes that a tile holds for it would.
@@ -90,18 +92,15 @@ impl Layer {
                     .map_err(|cause| format!("`{name}`: {cause}"))?,
             ))
         };
-        let mut layer = Self {
+        let filter = raw.filter.as_ref().map(Property::filter).transpose();
+let (filter, conditions) = filter.map_err(|cause| format!("`filter`: {cause}"))?.unzip();
+let mut layer = Self {
             id: id.into(),
             kind,
             zooms: raw.minzoom.filter(|&zoom| zoom > 0.0).unwrap_or(f64::MIN)
                 ..raw.maxzoom.unwrap_or(f64::MAX),
             properties: kind.properties().map(compile).collect::<Result<_, String>>()?,
-            filter: raw
-                .filter
-                .as_ref()
-                .map(Property::filter)
-                .transpose()
-                .map_err(|cause| format!("`filter`: {cause}"))?,
+filter, conditions: conditions.unwrap_or_default(),
             source: raw.source.clone(),
             source_layer: raw.source_layer.clone(),
             metadata: raw.metadata.clone(),

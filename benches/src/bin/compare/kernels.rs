@@ -1,5 +1,6 @@
 //! Single operations, on the tiles and at the camera that MapLibre's are timed on.
 
+use std::collections::BTreeSet;
 use std::hint::black_box;
 use std::path::Path;
 use std::process::Command;
@@ -8,9 +9,10 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use hypso_benches::{label_view, scatter};
-use hypso_elevation::{Encoding, Grid};
+use hypso_elevation::{Borders, Encoding, Grid};
 use hypso_map::source::Location;
 use hypso_map::{LonLat, Map, Orbit, Style, Viewport};
+use hypso_render::Detail;
 use hypso_render::labels::{Label, Placer, Terrain};
 use hypso_render::tilecover::{Cover, HeightRange, Lod, TileId};
 use hypso_style::{Fonts, Recipe, SymbolRecipe};
@@ -36,6 +38,22 @@ pub fn orbits(flight: &Path) -> Result<Vec<Orbit>> {
         })
     };
     flight["frames"].as_array().context("a flight has frames")?.iter().map(orbit).collect()
+}
+
+/// At a flight's first camera: how many DEM tiles are decoded, and how many lie under the leaves.
+pub fn cold_dem_counts(style: &Path, flight: &Path) -> Result<[usize; 2]> {
+    let mut map = open_map(style)?;
+    map.detail = Detail::SOFTWARE;
+    map.jump_to(orbits(flight)?[0])?;
+    map.load(|_| {})?;
+    let (dem, plan) = (&map.dems()[0], map.plan());
+    let snapshot = dem.store().snapshot();
+    let rule = snapshot.coverage().rule(plan.page_px());
+    let drawn = plan.surface().patches().filter_map(|patch| {
+        let leaf = patch.tile().id;
+        snapshot.leaf_data(leaf, rule.tile_for(leaf), Borders::Extrapolated, |_, _| {}).tile()
+    });
+    Ok([dem.decodes().0, BTreeSet::from_iter(drawn).len()])
 }
 
 /// The microseconds of one call, over a batch of 40 ms.

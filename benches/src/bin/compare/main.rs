@@ -37,7 +37,7 @@ fn main() -> Result<()> {
         kernels::compare(&peer)?;
     }
     println!(
-        "\n| flight | median draws | frames with a hole | DEM loads; tiles | mean difference from settled, of 255; worst frame |\n|---|---|---|---|---|"
+        "\n| flight | median draws | frames with a hole | DEM loads; tiles | from cold: DEM loads; tiles drawn | mean difference from settled, of 255; worst frame |\n|---|---|---|---|---|---|"
     );
     println!("{}", notes.join("\n"));
     Ok(())
@@ -66,8 +66,9 @@ fn compare_flight(peer: &Path, scene: &str) -> Result<String> {
     let folder = frames.path().to_str().context("the temporary folder's name is not UTF-8")?;
     fly(&hypso, &["--frames-out", folder])?;
     let differences = differences_from_settled(&style, &path, frames.path())?;
+    let [loads, drawn] = kernels::cold_dem_counts(&style, &path)?;
     Ok(format!(
-        "| {scene} | {} | {} | {}; {} | {:.1}; {:.1} |",
+        "| {scene} | {} | {} | {}; {} | {loads}; {drawn} | {:.1}; {:.1} |",
         after["draws"]["p50"],
         after["hole_frames"],
         after["dem_loads"],

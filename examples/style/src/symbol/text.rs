@@ -1,3 +1,5 @@
+use std::borrow::Cow;
+
 use hypso_render::Color;
 use hypso_render::tilecover::glam::Vec2;
 use maplibre_expr::Value;
@@ -68,9 +70,9 @@ impl Text {
                 let (height_px, first) =
                     (values.number("text-line-height") * EM_PX * tallest, text.pieces.len());
                 let mut pen_px = Vec2::new(0.0, text.size_px.y + 0.5 * height_px);
-                for letter in left_to_right(line, fonts, &values.fonts()) {
+                for letter in left_to_right(line, fonts, || values.fonts()).iter() {
                     text.pieces.extend(letter.piece(pen_px, tallest));
-                    pen_px.x += advance_px(&letter);
+                    pen_px.x += advance_px(letter);
                 }
                 lines.push((first..text.pieces.len(), pen_px.x - spacing_px));
                 text.size_px = Vec2::new(
@@ -143,16 +145,16 @@ fn is_arabic(letter: char) -> bool {
 }
 
 /// One line's letters in the order in which they stand, by Unicode's bidirectional algorithm.
-fn left_to_right(line: &[Letter], fonts: &Fonts, stack: &str) -> Vec<Letter> {
+fn left_to_right<'a>(line: &'a [Letter], fonts: &Fonts, stack: impl Fn() -> String) -> Cow<'a, [Letter]> {
     const FIRST_RIGHT_TO_LEFT: char = '\u{590}';
     if line.iter().all(|letter| letter.letter < FIRST_RIGHT_TO_LEFT) {
-        return line.to_vec();
+        return line.into();
     }
     let text = String::from_iter(line.iter().map(|letter| letter.letter));
     let levels = ParagraphBidiInfo::new(&text, None).reordered_levels_per_char(0..text.len());
     let placed = |index: usize| {
         let mirror = "()[]{}<>".find(line[index].letter).filter(|_| levels[index].is_rtl());
-        let mirrored = mirror.and_then(|at| fonts.glyph(stack, b")(][}{><"[at].into()));
+        let mirrored = mirror.and_then(|at| fonts.glyph(&stack(), b")(][}{><"[at].into()));
         Letter { glyph: mirrored.or(line[index].glyph), ..line[index] }
     };
     ParagraphBidiInfo::reorder_visual(&levels).into_iter().map(placed).collect()
@@ -169,7 +171,7 @@ fn arabic_is_joined_and_reads_from_the_right() {
     let fonts = Fonts::open(style.fonts()).unwrap();
     let (_, written) = letters(&style.layers()[0].at_zoom(0.0), &fonts);
     let standing =
-        String::from_iter(left_to_right(&written, &fonts, "").iter().map(|letter| letter.letter));
+        String::from_iter(left_to_right(&written, &fonts, String::new).iter().map(|letter| letter.letter));
     // From the right: an initial beh, a final alef and a lone beh.
     assert_eq!(standing, "12 \u{fe8f}\u{fe8e}\u{fe91}");
 }
