@@ -71,7 +71,9 @@ impl Counter {
     #[inline(always)]
     fn convert<S: Simd, const CHANNELS: usize>(self, simd: S, pixels: &[u8], out: &mut [f32]) {
         // Each lane gets blue, green, red and the pixel's last byte, which is alpha if it has one.
-        let order = u8x32::from_fn(simd, |i| (i % 16 / 4 * CHANNELS + [2, 1, 0, CHANNELS - 1][i % 4]) as u8);
+        let order = u8x32::from_fn(simd, |i| {
+            (i % 16 / 4 * CHANNELS + [2, 1, 0, CHANNELS - 1][i % 4]) as u8
+        });
         for (index, eight_m) in out.chunks_mut(8).enumerate() {
             let rest = &pixels[8 * CHANNELS * index..];
             if let (Some(bytes), 8) = (rest.first_chunk(), eight_m.len()) {
@@ -87,8 +89,16 @@ impl Counter {
     }
 
     #[inline(always)]
-    fn convert_eight<S: Simd, const CHANNELS: usize>(self, simd: S, bytes: &[u8; 32], order: u8x32<S>) -> f32x8<S> {
-        let (first, second) = (u8x16::from_slice(simd, &bytes[..16]), u8x16::from_slice(simd, &bytes[4 * CHANNELS..][..16]));
+    fn convert_eight<S: Simd, const CHANNELS: usize>(
+        self,
+        simd: S,
+        bytes: &[u8; 32],
+        order: u8x32<S>,
+    ) -> f32x8<S> {
+        let (first, second) = (
+            u8x16::from_slice(simd, &bytes[..16]),
+            u8x16::from_slice(simd, &bytes[4 * CHANNELS..][..16]),
+        );
         let lanes: i32x8<S> = first.combine(second).swizzle_dyn_within_blocks(order).bitcast();
         let count = (lanes & 0x00ff_ffff) ^ self.flip;
         // Subtracting as integers first keeps every step exact.

@@ -66,7 +66,7 @@ fn scan_blocks(side: usize, heights_m: &[f32], blocks: &mut [HeightRange]) -> bo
         for row in with_apron(y).map(|row| &heights_m[row * side..][..side]) {
             for ((low, high), &height_m) in lows.iter_mut().zip(&mut highs).zip(row) {
                 // With `if`, these would become masked stores, which AMD's processors run very slowly.
-(*low, *high) = (low.min(height_m), high.max(height_m));
+                (*low, *high) = (low.min(height_m), high.max(height_m));
                 has_voids |= height_m.is_nan();
             }
         }

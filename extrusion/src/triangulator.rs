@@ -92,7 +92,9 @@ impl Triangulator {
             (twice[index], twice[count + index]) = (at, at);
         }
         (0..count).find(|&hub| {
-            let mut turns = twice[hub + 1..hub + count].array_windows().map(|[a, b]| (a - twice[hub]).perp_dot(b - twice[hub]));
+            let mut turns = twice[hub + 1..hub + count]
+                .array_windows()
+                .map(|[a, b]| (a - twice[hub]).perp_dot(b - twice[hub]));
             let mut ways = [false; 2];
             turns.all(|turn| {
                 ways = [ways[0] | (turn < 0.0), ways[1] | (turn > 0.0)];

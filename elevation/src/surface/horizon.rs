@@ -145,8 +145,7 @@ impl Patch {
                 ([f32::INFINITY; COLUMNS], [f32::NEG_INFINITY; COLUMNS], true);
             for row in rows {
                 for ((low, high), &m) in lows.iter_mut().zip(&mut highs).zip(&row[..=cells]) {
-                    (*low, *high) =
-                        (low.min(m), high.max(m));
+                    (*low, *high) = (low.min(m), high.max(m));
                     is_whole &= !m.is_nan();
                 }
             }

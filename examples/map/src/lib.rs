@@ -46,3 +46,8 @@ pub use readback::read_picture;
 pub use sun::sun_at;
 pub use targets::Targets;
 pub use {hypso_render as render, hypso_source as source, wgpu};
+
+/// What a thread returned. Its panic goes on in this one.
+fn joined<T>(thread: std::thread::ScopedJoinHandle<'_, T>) -> T {
+    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}

@@ -93,14 +93,15 @@ impl Layer {
             ))
         };
         let filter = raw.filter.as_ref().map(Property::filter).transpose();
-let (filter, conditions) = filter.map_err(|cause| format!("`filter`: {cause}"))?.unzip();
-let mut layer = Self {
+        let (filter, conditions) = filter.map_err(|cause| format!("`filter`: {cause}"))?.unzip();
+        let mut layer = Self {
             id: id.into(),
             kind,
             zooms: raw.minzoom.filter(|&zoom| zoom > 0.0).unwrap_or(f64::MIN)
                 ..raw.maxzoom.unwrap_or(f64::MAX),
             properties: kind.properties().map(compile).collect::<Result<_, String>>()?,
-filter, conditions: conditions.unwrap_or_default(),
+            filter,
+            conditions: conditions.unwrap_or_default(),
             source: raw.source.clone(),
             source_layer: raw.source_layer.clone(),
             metadata: raw.metadata.clone(),

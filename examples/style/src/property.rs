@@ -64,13 +64,19 @@ impl Property {
 
     /// A filter, in either syntax. One that fails on a feature leaves that feature out.
     ///
-/// Also gives the conditions that it is the `all` of.
-pub(crate) fn filter(json: &Json) -> Result<(Self, Vec<Self>), String> { check_depth(json)?;
+    /// Also gives the conditions that it is the `all` of.
+    pub(crate) fn filter(json: &Json) -> Result<(Self, Vec<Self>), String> {
+        check_depth(json)?;
         let json = maplibre_expr::filter::convert_legacy_filter(json)
             .map_err(|error| error.to_string())?;
         let compile = |json: &Json| {
             let expression = Some(maplibre_expr::parse(json).map_err(|error| error.to_string())?);
-            Ok(Self { expression, fallback: Value::Bool(false), inputs: Inputs::of(json), is_set: true })
+            Ok(Self {
+                expression,
+                fallback: Value::Bool(false),
+                inputs: Inputs::of(json),
+                is_set: true,
+            })
         };
         let conditions = match json.as_array().map(Vec::as_slice) {
             Some([operator, conditions @ ..]) if operator == "all" => conditions,

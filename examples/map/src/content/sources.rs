@@ -43,12 +43,22 @@ impl Sources {
 
     /// Opens the sources of `style`, and keeps those that it still uses. On an error nothing changes.
     pub(crate) fn set_style(&mut self, style: &Style) -> Result<(), Error> {
-        let mut opened = Vec::new();
-        for (index, (name, source)) in style.sources().iter().enumerate() {
-            let is_repeat = matches!(source, Source::Dem(_))
-                && style.sources().values().take(index).any(|earlier| earlier == source);
-            opened.push(if is_repeat { None } else { Some(self.open(name, source)?) });
-        }
+        // Side by side, as each can wait for a server or read a large file.
+        let opened = std::thread::scope(|scope| {
+            let (sources, mut opening) = (&*self, Vec::new());
+            for (index, (name, source)) in style.sources().iter().enumerate() {
+                let is_repeat = matches!(source, Source::Dem(_))
+                    && style.sources().values().take(index).any(|earlier| earlier == source);
+                let kept = sources.kept(name, source).filter(|_| !is_repeat);
+                let thread = (kept.is_none() && !is_repeat)
+                    .then(|| scope.spawn(move || sources.open(name, source)));
+                opening.push((kept, thread));
+            }
+            let opened = opening.into_iter().map(|(kept, thread)| {
+                Ok(thread.map(crate::joined).transpose()?.or(kept.map(Opened::Kept)))
+            });
+            opened.collect::<Result<Vec<_>, Error>>()
+        })?;
 
         fn take_all<T>(open: &mut Vec<T>) -> Vec<Option<T>> {
             open.drain(..).map(Some).collect()
@@ -115,25 +125,24 @@ impl Sources {
         }
     }
 
-    fn open(&self, name: &str, source: &Source) -> Result<Opened, Error> {
-        let kept = match source {
+    /// Its index among those of its kind, if it is open already.
+    fn kept(&self, name: &str, source: &Source) -> Option<usize> {
+        match source {
             Source::Dem(spec) => self.dem_specs.iter().position(|open| open == spec),
             _ => self.named.get(name).filter(|(open, _)| open == source).map(|&(_, index)| index),
-        };
-        Ok(match (kept, source) {
-            (Some(index), _) => Opened::Kept(index),
-            (None, Source::Dem(spec)) => {
+        }
+    }
+
+    fn open(&self, name: &str, source: &Source) -> Result<Opened, Error> {
+        Ok(match source {
+            Source::Dem(spec) => {
                 Opened::Dem(Dem::new(self.providers.open_dem(spec)?, &self.signal))
             }
-            (None, Source::Raster(spec)) => {
+            Source::Raster(spec) => {
                 Opened::Pictures(Pictures::new(self.providers.open_tiles(spec)?, &self.signal))
             }
-            (None, Source::Vector(spec)) => {
-                Opened::Shapes(Origin::Tiles(self.providers.open_tiles(spec)?))
-            }
-            (None, Source::GeoJson(spec)) => {
-                Opened::Shapes(Origin::GeoJson(Arc::new(spec.load(name)?)))
-            }
+            Source::Vector(spec) => Opened::Shapes(Origin::Tiles(self.providers.open_tiles(spec)?)),
+            Source::GeoJson(spec) => Opened::Shapes(Origin::GeoJson(Arc::new(spec.load(name)?))),
         })
     }
 

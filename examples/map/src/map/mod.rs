@@ -124,17 +124,22 @@ impl Map {
         let fonts = (*self.fonts.spec() != style.fonts())
             .then(|| Fonts::open(style.fonts()))
             .transpose()?;
-        self.sources.set_style(&style)?;
+        let read_sprites = || {
+            let mut sprite = Sprite::default();
+            let faults = style.sprites().iter().filter_map(|spec| sprite.add(spec).err()).collect();
+            (sprite, faults)
+        };
+        let new_sprite = std::thread::scope(|scope| {
+            let reading = (self.sprites != style.sprites()).then(|| scope.spawn(read_sprites));
+            self.sources.set_style(&style).map(|()| reading.map(crate::joined))
+        })?;
         if let Some(fonts) = fonts {
             // Labels that are fading out would point into the old atlas.
             (self.fonts, self.labels) = (Arc::new(fonts), Labels::default());
             self.sources.symbols.clear();
         }
-        if self.sprites != style.sprites() {
-            let mut sprite = Sprite::default();
-            self.sprites = style.sprites().to_vec();
-            self.sprite_faults =
-                self.sprites.iter().filter_map(|spec| sprite.add(spec).err()).collect();
+        if let Some((sprite, faults)) = new_sprite {
+            (self.sprites, self.sprite_faults) = (style.sprites().to_vec(), faults);
             (self.sprite, self.labels) = (Arc::new(sprite), Labels::default());
             self.sources.symbols.clear();
             self.stack.palette.set_sprite(self.sprite.clone());

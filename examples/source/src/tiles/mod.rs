@@ -6,8 +6,12 @@ mod pmtiles;
 mod template;
 mod tile_json;
 
+use std::sync::{Arc, OnceLock};
+
 use hypso_elevation::Coverage;
 use hypso_tilecover::TileId;
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
 
 use crate::{Error, Location};
 use template::Templates;
@@ -70,7 +74,11 @@ pub struct TileSet {
     keys: TileJson,
     /// A tile that is known to exist.
     specimen: Option<TileId>,
+    /// A tile's shapes and its labels ask for it at the same time, and share one read.
+    under_way: Mutex<FxHashMap<TileId, Reading>>,
 }
+
+type Reading = Arc<OnceLock<Result<Option<Vec<u8>>, Error>>>;
 
 impl TileSet {
     /// Opens the source, and reads its description.
@@ -124,7 +132,7 @@ impl TileSet {
         }
         keys.check().map_err(|cause| Error::new(&name, cause))?;
         let archive = Box::new(Templates { base, templates, is_tms: keys.is_tms() });
-        Ok(Self { archive, name, keys, specimen })
+        Ok(Self { under_way: Mutex::default(), archive, name, keys, specimen })
     }
 
     fn of_archive(
@@ -135,7 +143,13 @@ impl TileSet {
         let keys = spec.overrides.clone().or(own).or(spec.defaults.clone());
         keys.check().map_err(|cause| Error::new(location, cause))?;
         let specimen = TileId::at(keys.rect().center(), *keys.zooms().start());
-        Ok(Self { archive: Box::new(archive), name: location.to_string(), keys, specimen })
+        Ok(Self {
+            under_way: Mutex::default(),
+            archive: Box::new(archive),
+            name: location.to_string(),
+            keys,
+            specimen,
+        })
     }
 
     /// Tiles that `read` gives, as `keys` describes them. `None` is a tile that does not exist.
@@ -144,7 +158,13 @@ impl TileSet {
         keys: TileJson,
         read: impl Fn(TileId) -> Result<Option<Vec<u8>>, Error> + Send + Sync + 'static,
     ) -> Self {
-        Self { archive: Box::new(read), name: name.to_owned(), keys, specimen: None }
+        Self {
+            under_way: Mutex::default(),
+            archive: Box::new(read),
+            name: name.to_owned(),
+            keys,
+            specimen: None,
+        }
     }
 
     /// What to call it in a message.
@@ -181,8 +201,13 @@ impl TileSet {
         if !self.coverage().includes(tile) {
             return Ok(None);
         }
-        let bytes = self.archive.read(tile)?;
-        bytes.map(gunzip).transpose().map_err(|cause| Error::new(self.name_of(tile), cause))
+        let reading = self.under_way.lock().entry(tile).or_default().clone();
+        let read = || {
+            let bytes = self.archive.read(tile);
+            self.under_way.lock().remove(&tile);
+            bytes?.map(gunzip).transpose().map_err(|cause| Error::new(self.name_of(tile), cause))
+        };
+        reading.get_or_init(read).clone()
     }
 
     pub(crate) fn specimen(&self) -> Option<TileId> {
@@ -210,4 +235,25 @@ fn gunzip(bytes: Vec<u8>) -> std::io::Result<Vec<u8>> {
         return Err(std::io::Error::other("it unpacks to more than 64 MiB"));
     }
     Ok(plain)
+}
+
+#[test]
+fn readers_at_one_time_share_a_read_and_a_later_one_reads_again() {
+    use std::sync::atomic::{AtomicU8, Ordering};
+    let (reads, gate) = (AtomicU8::new(0), Arc::new(Mutex::new(())));
+    let (closed, passage) = (gate.lock(), gate.clone());
+    let tiles = TileSet::from_fn("counter", TileJson::default(), move |_| {
+        drop(passage.lock());
+        Ok(Some(vec![reads.fetch_add(1, Ordering::Relaxed)]))
+    });
+    let read = || tiles.read(TileId::ROOT).unwrap().unwrap()[0];
+    std::thread::scope(|scope| {
+        let readers = [scope.spawn(read), scope.spawn(read)];
+        while tiles.under_way.lock().get(&TileId::ROOT).map_or(0, Arc::strong_count) < 3 {
+            std::thread::yield_now();
+        }
+        drop(closed);
+        assert_eq!(readers.map(|reader| reader.join().unwrap()), [0, 0]);
+    });
+    assert_eq!(read(), 1);
 }

@@ -181,8 +181,12 @@ impl Builder<'_> {
             });
             low.cmple(max.as_vec2()).all() && high.cmpge(min.as_vec2()).all()
         });
-        set.retain_accepted(layers.iter().map(|(_, layer)| layer), self.data_id, self.id.z().into());
-let mut groups = set.groups(&inputs_of(layers), self.data_id);
+        set.retain_accepted(
+            layers.iter().map(|(_, layer)| layer),
+            self.data_id,
+            self.id.z().into(),
+        );
+        let mut groups = set.groups(&inputs_of(layers), self.data_id);
         let mut members = vec![Vec::new(); groups.specimens.len()];
         (0..)
             .zip(&set.features)

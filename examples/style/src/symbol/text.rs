@@ -145,7 +145,11 @@ fn is_arabic(letter: char) -> bool {
 }
 
 /// One line's letters in the order in which they stand, by Unicode's bidirectional algorithm.
-fn left_to_right<'a>(line: &'a [Letter], fonts: &Fonts, stack: impl Fn() -> String) -> Cow<'a, [Letter]> {
+fn left_to_right<'a>(
+    line: &'a [Letter],
+    fonts: &Fonts,
+    stack: impl Fn() -> String,
+) -> Cow<'a, [Letter]> {
     const FIRST_RIGHT_TO_LEFT: char = '\u{590}';
     if line.iter().all(|letter| letter.letter < FIRST_RIGHT_TO_LEFT) {
         return line.into();
@@ -170,8 +174,9 @@ fn arabic_is_joined_and_reads_from_the_right() {
     .unwrap();
     let fonts = Fonts::open(style.fonts()).unwrap();
     let (_, written) = letters(&style.layers()[0].at_zoom(0.0), &fonts);
-    let standing =
-        String::from_iter(left_to_right(&written, &fonts, String::new).iter().map(|letter| letter.letter));
+    let standing = String::from_iter(
+        left_to_right(&written, &fonts, String::new).iter().map(|letter| letter.letter),
+    );
     // From the right: an initial beh, a final alef and a lone beh.
     assert_eq!(standing, "12 \u{fe8f}\u{fe8e}\u{fe91}");
 }

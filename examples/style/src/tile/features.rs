@@ -81,10 +81,16 @@ impl FeatureSet {
     /// Drops the features that none of `layers` accepts at `zoom`. They are those of `tile`.
     ///
     /// Names tell all features apart, but a condition on a rank or a class needs few evaluations.
-    pub(crate) fn retain_accepted<'a>(&mut self, layers: impl Iterator<Item = &'a Layer>, tile: TileId, zoom: f64) {
+    pub(crate) fn retain_accepted<'a>(
+        &mut self,
+        layers: impl Iterator<Item = &'a Layer>,
+        tile: TileId,
+        zoom: f64,
+    ) {
         let mut is_accepted = vec![false; self.features.len()];
         for layer in layers {
-            let mut left = Vec::from_iter((0..self.features.len()).filter(|&index| !is_accepted[index]));
+            let mut left =
+                Vec::from_iter((0..self.features.len()).filter(|&index| !is_accepted[index]));
             let mut values = layer.at_zoom(zoom);
             for condition in &layer.conditions {
                 let groups = self.groups_among(left.iter().copied(), &condition.inputs, tile);
@@ -106,15 +112,23 @@ impl FeatureSet {
         self.groups_among(0..self.features.len(), inputs, tile)
     }
 
-    fn groups_among(&self, indices: impl Iterator<Item = usize>, inputs: &Inputs, tile: TileId) -> Groups {
+    fn groups_among(
+        &self,
+        indices: impl Iterator<Item = usize>,
+        inputs: &Inputs,
+        tile: TileId,
+    ) -> Groups {
         let is_read: Vec<_> = self.table.keys.iter().map(|key| inputs.reads_key(key)).collect();
         let (mut group_of, mut signature) =
             (FxHashMap::default(), SmallVec::<[[u32; 2]; 4]>::new());
         let mut specimens = Vec::new();
-        let of_feature = indices.map(|index| { let feature = &self.features[index];
+        let of_feature = indices.map(|index| {
+            let feature = &self.features[index];
             signature.clear();
-            signature.push([feature.shape as u32, if inputs.whole_feature { index as u32 } else { 0 }]);
-            signature.extend(feature.tags.iter().copied().filter(|[key, _]| is_read[*key as usize]));
+            signature
+                .push([feature.shape as u32, if inputs.whole_feature { index as u32 } else { 0 }]);
+            signature
+                .extend(feature.tags.iter().copied().filter(|[key, _]| is_read[*key as usize]));
             group_of.get(&signature).copied().unwrap_or_else(|| {
                 let specimen =
                     self.specimen(feature, &signature[1..], inputs.geometry.then_some(tile));
