@@ -29,6 +29,7 @@ mod cull;
 mod footprint;
 mod mesh;
 mod ray;
+mod rect_index;
 mod simplify;
 mod span;
 mod stance;

@@ -2,6 +2,7 @@ use hypso_tilecover::glam::{DVec2, DVec3};
 use hypso_tilecover::{Ray, Rect, TileId, clip_line, nearest_copy};
 
 use crate::chain::{Chain, chains, nearest_on};
+use crate::rect_index::RectIndex;
 
 /// Whether a way runs over the ground or through it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -97,7 +98,10 @@ pub struct Spans {
 
 /// Where the pieces of some [`Spans`] lie, with z in true metres.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Decks(Vec<(Piece, Rect, Vec<DVec3>)>);
+pub struct Decks {
+    laid: Vec<(Piece, Rect, Vec<DVec3>)>,
+    index: RectIndex,
+}
 
 impl Spans {
     /// Joins `pieces`.
@@ -146,7 +150,8 @@ impl Spans {
                     .map(|distance| start_m + (end_m - start_m) * distance / chain.length);
                 let rects = piece.points.iter().map(|&point| Rect { min: point, max: point });
                 let rect = rects.reduce(Rect::union).unwrap_or(Rect::WORLD);
-                decks.0.push((piece.clone(), rect, lay(piece, chords_m, &mut ground_m)));
+                decks.index.push(rect);
+                decks.laid.push((piece.clone(), rect, lay(piece, chords_m, &mut ground_m)));
             }
         }
         decks
@@ -188,7 +193,7 @@ fn lay(
 impl Decks {
     /// Each piece with its line, which runs the way that the piece does.
     pub fn iter(&self) -> impl Iterator<Item = (&Piece, &[DVec3])> {
-        self.0.iter().map(|(piece, _, line)| (piece, &line[..]))
+        self.laid.iter().map(|(piece, _, line)| (piece, &line[..]))
     }
 
     /// The height of the deck that runs by `world`, for a label on it. With a `direction`, a deck
@@ -222,7 +227,8 @@ impl Decks {
         reach: f64,
         counts: impl Fn(&Piece, DVec2) -> bool,
     ) -> Option<f32> {
-        let near = self.0.iter().filter(|(_, rect, _)| {
+        let near = self.index.near(Rect { min: world - reach, max: world + reach });
+        let near = near.map(|index| &self.laid[index]).filter(|(_, rect, _)| {
             world.clamp(rect.min, rect.max).distance_squared(world) <= reach * reach
         });
         let segments =
