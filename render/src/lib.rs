@@ -40,7 +40,7 @@ mod scene;
 
 pub use gpu::{
     DrapePainter, Filtering, Gpu, GrowingBuffer, PAGE_BLEND, PAGE_FORMAT, PRELUDE_WGSL, Recipe,
-    RendererOptions, TerrainRenderer, per_instance, per_vertex,
+    RendererOptions, Shaders, TerrainRenderer, per_instance, per_vertex,
 };
 pub use plan::{BuildingHit, Detail, Frame, FramePlan, FrameStats, Planner, Want};
 pub use scene::{

@@ -102,6 +102,18 @@ fn a_surface_shader_is_given_the_true_height_the_normal_and_its_parameters() {
 }
 
 #[test]
+fn a_surface_shader_may_take_a_constant_vector_apart() {
+    let mut bench = Bench::new(style(json!([background("white")])), |_| 1_000.0);
+    let source = "fn surface(ground: HypsoSurface) -> vec4f {
+        let share = ground.height_m / 2000.0;
+        let snow = vec3f(0.8, 0.6, 1.0);
+        return vec4f(share * snow.x, snow.yz, 1.0);
+    }";
+    bench.map.surface = Some(SurfaceShader::new(source).unwrap());
+    assert_near(bench.settled(orbit(13.0, 0.0))[(128, 128)], [102.0, 153.0, 255.0], 2.0);
+}
+
+#[test]
 fn a_surface_shader_that_cannot_run_is_refused_with_its_line() {
     let with = |lines: &str| {
         SurfaceShader::new(&format!("fn surface(ground: HypsoSurface) -> vec4f {{\n{lines}\n}}"))

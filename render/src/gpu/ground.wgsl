@@ -113,7 +113,7 @@ fn sample_anisotropic(pages: texture_2d_array<f32>, uv: vec2f, layer: i32) -> ve
 fn in_table(texel: vec4f, row: i32) -> vec2f {
     let normal = texel.xy * 255.0 - 128.0;
     let turn = rows[row].xy;
-    return normal * turn.x + vec2f(normal.y, -normal.x) * turn.y + 128.5;
+    return min(normal * turn.x + vec2f(normal.y, -normal.x) * turn.y + 128.5, vec2f(255.5));
 }
 
 fn over(above: vec4f, below: vec4f) -> vec4f {

@@ -18,7 +18,7 @@ mod texture_array;
 pub use growing_buffer::GrowingBuffer;
 pub use options::{Filtering, RendererOptions};
 pub use painter::{DrapePainter, PAGE_BLEND, PAGE_FORMAT};
-pub use pipeline::{Recipe, per_instance, per_vertex};
+pub use pipeline::{Recipe, Shaders, per_instance, per_vertex};
 pub use renderer::{Gpu, TerrainRenderer};
 
 /// WGSL to put before a shader of your own, which can then stand things on the drawn ground.

@@ -1,3 +1,5 @@
+use std::sync::{Arc, OnceLock};
+
 use super::{PAGE_BLEND, PAGE_FORMAT, RendererOptions};
 
 /// A render pipeline in few words. hypso's own are made so, and a host's may be.
@@ -11,7 +13,7 @@ pub struct Recipe<'a> {
     /// What to call it in a graphics debugger.
     pub label: &'a str,
     /// The shaders.
-    pub module: wgpu::ShaderModule,
+    pub shaders: Shaders,
     /// The bind groups.
     pub layout: wgpu::PipelineLayout,
     /// The vertex buffers. See [`per_vertex`] and [`per_instance`].
@@ -24,27 +26,31 @@ pub struct Recipe<'a> {
     pub depth: Option<wgpu::DepthStencilState>,
     /// The samples.
     pub multisample: wgpu::MultisampleState,
-    /// Whether the shaders include [`PRELUDE_WGSL`](crate::PRELUDE_WGSL).
-    pub has_prelude: bool,
+}
+
+/// WGSL, compiled once for all the pipelines that share it.
+#[derive(Clone, Debug)]
+pub struct Shaders(Arc<(String, OnceLock<wgpu::ShaderModule>)>);
+
+impl From<String> for Shaders {
+    fn from(wgsl: String) -> Self {
+        Self(Arc::new((wgsl, OnceLock::new())))
+    }
 }
 
 impl<'a> Recipe<'a> {
-    /// Compiles the pieces of `wgsl` as one text, for bind `groups` from 0 up.
+    /// Takes the pieces of `wgsl` as one text, for bind `groups` from 0 up.
     pub fn new(
         device: &'a wgpu::Device,
         label: &'a str,
         wgsl: &[&str],
         groups: &[&wgpu::BindGroupLayout],
     ) -> Self {
-        let (source, bind_group_layouts) = (
-            wgpu::ShaderSource::Wgsl(wgsl.concat().into()),
-            &Vec::from_iter(groups.iter().copied().map(Some)),
-        );
+        let bind_group_layouts = &Vec::from_iter(groups.iter().copied().map(Some));
         Self {
             device,
             label,
-            module: device
-                .create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(label), source }),
+            shaders: wgsl.concat().into(),
             layout: device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
                 bind_group_layouts,
                 ..Default::default()
@@ -54,7 +60,6 @@ impl<'a> Recipe<'a> {
             target: None,
             depth: None,
             multisample: Default::default(),
-            has_prelude: wgsl.iter().any(|piece| piece.contains("override hypso_may_be_srgb")),
         }
     }
 
@@ -69,7 +74,15 @@ impl<'a> Recipe<'a> {
     /// For the ground's pass: it blends premultiplied colours, and what is nearer hides it.
     pub fn in_pass(self, options: &RendererOptions, writes_depth: bool) -> Self {
         let blend = Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
+        let is_srgb =
+            format!("const hypso_may_be_srgb = {};", options.color_format.has_srgb_suffix());
         Self {
+            shaders: self
+                .shaders
+                .0
+                .0
+                .replacen("const hypso_may_be_srgb = true;", &is_srgb, 1)
+                .into(),
             target: Some(wgpu::ColorTargetState { blend, ..options.color_format.into() }),
             depth: Some(options.depth_state(writes_depth)),
             multisample: options.multisample_state(),
@@ -94,14 +107,18 @@ impl<'a> Recipe<'a> {
     }
 
     pub(super) fn build_with(&self, vertex: &str, fragment: &str) -> wgpu::RenderPipeline {
-        let (module, targets) = (&self.module, std::slice::from_ref(&self.target));
-        let is_srgb = self.target.as_ref().is_some_and(|target| target.format.has_srgb_suffix());
-        let constants = &[("hypso_may_be_srgb", f64::from(is_srgb))][..self.has_prelude.into()];
-        let options = || wgpu::PipelineCompilationOptions { constants, ..Default::default() };
+        let ((wgsl, module), targets) = (&*self.shaders.0, std::slice::from_ref(&self.target));
+        let module = module.get_or_init(|| {
+            let source = wgpu::ShaderSource::Wgsl(wgsl.into());
+            self.device.create_shader_module(wgpu::ShaderModuleDescriptor {
+                label: Some(self.label),
+                source,
+            })
+        });
         let fragment = wgpu::FragmentState {
             module,
             entry_point: Some(fragment),
-            compilation_options: options(),
+            compilation_options: Default::default(),
             targets,
         };
         self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
@@ -110,7 +127,7 @@ impl<'a> Recipe<'a> {
             vertex: wgpu::VertexState {
                 module,
                 entry_point: Some(vertex),
-                compilation_options: options(),
+                compilation_options: Default::default(),
                 buffers: self.buffers,
             },
             primitive: self.primitive,

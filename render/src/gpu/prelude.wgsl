@@ -68,8 +68,9 @@ struct HypsoGround {
     page: vec3f,
 }
 
-// Set to false, it spares a pipeline whose target is not sRGB the sums for one that is.
-override hypso_may_be_srgb = true;
+// `Recipe::in_pass` makes it false for a target that is not sRGB, which spares those sums. It is no
+// `override`, because naga 31 then fails on valid code, such as a swizzle of a constant `let`.
+const hypso_may_be_srgb = true;
 
 @group(0) @binding(0) var<uniform> hypso_view: HypsoView;
 @group(0) @binding(1) var<uniform> hypso_leaves: array<HypsoLeaf, 256>;
