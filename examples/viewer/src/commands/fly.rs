@@ -184,7 +184,15 @@ fn milliseconds(from: Instant, to: Instant) -> f64 {
     (to - from).as_micros() as f64 / 1e3
 }
 
-#[cfg(unix)]
+/// `getrusage` would count the peak of the process that started this one.
+#[cfg(target_os = "linux")]
+fn peak_rss_mb() -> Option<f64> {
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    let kilobytes: u64 = status.split_once("VmHWM:")?.1.split_whitespace().next()?.parse().ok()?;
+    Some((kilobytes >> 10) as f64)
+}
+
+#[cfg(all(unix, not(target_os = "linux")))]
 fn peak_rss_mb() -> Option<f64> {
     use nix::sys::resource::{UsageWho, getrusage};
     let units_per_mb = if cfg!(target_vendor = "apple") { 1 << 20 } else { 1 << 10 };
