@@ -39,8 +39,8 @@ mod plan;
 mod scene;
 
 pub use gpu::{
-    DrapePainter, Filtering, Gpu, GrowingBuffer, PAGE_BLEND, PAGE_FORMAT, PRELUDE_WGSL, Recipe,
-    RendererOptions, Shaders, TerrainRenderer, per_instance, per_vertex,
+    DrapePainter, Filtering, Gpu, GrowingBuffer, HeadStart, PAGE_BLEND, PAGE_FORMAT, PRELUDE_WGSL,
+    Recipe, RendererOptions, Shaders, TerrainRenderer, per_instance, per_vertex,
 };
 pub use plan::{BuildingHit, Detail, Frame, FramePlan, FrameStats, Planner, Want};
 pub use scene::{

@@ -1,7 +1,7 @@
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use hypso_render::{Detail, Filtering, Gpu, RendererOptions};
+use hypso_render::{Detail, Filtering, Gpu, HeadStart, RendererOptions};
 
 use crate::Error;
 
@@ -69,7 +69,13 @@ impl Device {
             .map_err(|cause| Error::NoAdapter(cause.to_string()))?;
         // WebGPU's default limits are enough, and asking for no more keeps it so.
         let required_limits = wgpu::Limits::default().or_worse_values_from(&adapter.limits());
+        let is_software = adapter.get_info().device_type == wgpu::DeviceType::Cpu;
         let descriptor = wgpu::DeviceDescriptor {
+            required_features: if is_software {
+                adapter.features() & HeadStart::FEATURES
+            } else {
+                wgpu::Features::empty()
+            },
             required_limits,
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()

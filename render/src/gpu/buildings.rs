@@ -8,7 +8,7 @@ use wgpu::util::DeviceExt;
 use super::bindings::{Bindings, Extra, bind_group, texture_entry};
 use super::pipeline::{Recipe, per_instance, per_vertex};
 use super::texture_array::{Shape, TextureArray};
-use super::{Gpu, GrowingBuffer, PRELUDE_WGSL, RendererOptions};
+use super::{Gpu, GrowingBuffer, HeadStart, PRELUDE_WGSL, RendererOptions};
 use crate::FramePlan;
 use crate::plan::town::{Draw, Placement, Row, Stand};
 
@@ -152,8 +152,11 @@ impl BuildingRenderer {
     }
 
     /// The prelude's group must be bound.
-    pub(super) fn draw(&self, pass: &mut wgpu::RenderPass<'_>) {
+    pub(super) fn draw(&self, pass: &mut wgpu::RenderPass<'_>, head_start: &HeadStart) {
         let Some(pipelines) = &self.pipelines else { return };
+        if !self.draws.is_empty() {
+            head_start.give(pass);
+        }
         for draws in self.draws.chunk_by(|a, b| (a.layer, a.paints) == (b.layer, b.paints)) {
             self.record(pass, &pipelines.passes[usize::from(draws[0].paints)], 1, draws);
         }

@@ -7,6 +7,7 @@ mod grid_indices;
 mod ground;
 pub(crate) mod ground_shader;
 mod growing_buffer;
+mod head_start;
 mod options;
 mod pages;
 mod painter;
@@ -16,6 +17,7 @@ mod shade_tables;
 mod texture_array;
 
 pub use growing_buffer::GrowingBuffer;
+pub use head_start::HeadStart;
 pub use options::{Filtering, RendererOptions};
 pub use painter::{DrapePainter, PAGE_BLEND, PAGE_FORMAT};
 pub use pipeline::{Recipe, Shaders, per_instance, per_vertex};

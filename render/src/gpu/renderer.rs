@@ -4,7 +4,7 @@ use super::buildings::BuildingRenderer;
 use super::ground::GroundPipelines;
 use super::pages::Pages;
 use super::shade_tables::ShadeTables;
-use super::{DrapePainter, RendererOptions, grid_indices};
+use super::{DrapePainter, HeadStart, RendererOptions, grid_indices};
 use crate::FramePlan;
 use crate::plan::leaves::Batch;
 
@@ -31,6 +31,7 @@ pub struct TerrainRenderer {
     pipelines: Option<GroundPipelines>,
     batches: Vec<Batch>,
     buildings: BuildingRenderer,
+    head_start: HeadStart,
 }
 
 impl TerrainRenderer {
@@ -51,6 +52,7 @@ impl TerrainRenderer {
             pipelines: None,
             batches: Vec::new(),
             buildings: BuildingRenderer::new(device),
+            head_start: HeadStart::new(device),
         }
     }
 
@@ -106,7 +108,10 @@ impl TerrainRenderer {
         pass.set_bind_group(0, &self.bind_group, &[]);
         pass.set_vertex_buffer(0, self.bindings.instances());
         pass.set_index_buffer(self.grid_indices.slice(..), wgpu::IndexFormat::Uint16);
-        for batch in &self.batches {
+        for (index, batch) in self.batches.iter().enumerate() {
+            if index == 1 {
+                self.head_start.give(pass);
+            }
             pass.draw_indexed(
                 grid_indices::range(batch.cells, batch.first_corner),
                 0,
@@ -124,7 +129,7 @@ impl TerrainRenderer {
     /// It changes the pipeline, bind groups 0 and 1, two vertex buffers and the index buffer.
     pub fn draw_buildings(&self, pass: &mut wgpu::RenderPass<'_>) {
         pass.set_bind_group(0, &self.bind_group, &[]);
-        self.buildings.draw(pass);
+        self.buildings.draw(pass, &self.head_start);
     }
 
     /// The layout of group 0, for a pipeline that uses [`PRELUDE_WGSL`](crate::PRELUDE_WGSL).

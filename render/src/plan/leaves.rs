@@ -104,11 +104,13 @@ impl Leaves {
         let [_, _, forward] = view.axes();
         let first_corner = u32::from(forward.x < 0.0) + 2 * u32::from(forward.y < 0.0);
         self.batches.clear();
-        self.batches.push(Batch {
+        // The nearest blocks fill many pixels with few triangles, which suits a `HeadStart`.
+        let (near, all) = (self.instances.len() as u32 / 4, self.instances.len() as u32);
+        self.batches.extend([0..near, near..all].map(|blocks| Batch {
             cells: BLOCK_CELLS,
             first_corner,
-            blocks: 0..self.instances.len() as u32,
-        });
+            blocks,
+        }));
         for (log, small) in self.small.iter_mut().enumerate() {
             let start = self.instances.len() as u32;
             self.instances.append(small);

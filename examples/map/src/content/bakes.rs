@@ -34,6 +34,8 @@ pub(crate) enum Subject {
         tile: Arc<VectorTile>,
         runs: Range<usize>,
         is_textured: bool,
+        /// How many the page has drawn by then.
+        indices_before: usize,
     },
     Picture(Arc<RasterTile>),
 }
@@ -51,7 +53,7 @@ impl Bakes {
         self.placements.clear();
         self.first_paints.clear();
         for page in pages {
-            let frame = finder.frame(page);
+            let (frame, mut drawn) = (finder.frame(page), 0);
             finder.for_each_share(page, |layer, shown, share, zoom| match share {
                 Share::Picture(tile) => self.add_picture(
                     page,
@@ -90,7 +92,9 @@ impl Bakes {
                         tile: painted.tile.clone(),
                         runs: start..self.runs.len(),
                         is_textured,
+                        indices_before: drawn,
                     };
+                    drawn += self.runs[start..].iter().map(Range::len).sum::<usize>();
                     self.draws.push(Draw { page, layer: shown.index, subject });
                 }
             });

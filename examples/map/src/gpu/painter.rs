@@ -1,7 +1,7 @@
 use std::ops::Range;
 
 use hypso_render::tilecover::TileId;
-use hypso_render::{Gpu, GrowingBuffer, Recipe, per_instance, per_vertex};
+use hypso_render::{Gpu, GrowingBuffer, HeadStart, Recipe, per_instance, per_vertex};
 use hypso_style::{Atlas, RasterTile, Triangles, VectorTile, Vertex};
 use wgpu::BindingResource::{Sampler, TextureView};
 use wgpu::util::DeviceExt;
@@ -22,6 +22,7 @@ pub(super) struct Painter {
     sampler: wgpu::Sampler,
     placements: GrowingBuffer,
     tables: PaintTables,
+    head_start: HeadStart,
     /// Its vertices and indices. `None` if another renderer took them.
     triangles: Uploads<VectorTile, Option<[wgpu::Buffer; 2]>>,
     images: Uploads<RasterTile, wgpu::BindGroup>,
@@ -56,6 +57,7 @@ impl Painter {
 
             placements: GrowingBuffer::new(device, wgpu::BufferUsages::VERTEX),
             tables,
+            head_start: HeadStart::new(device),
             triangles: Uploads::default(),
             images: Uploads::default(),
         }
@@ -111,6 +113,8 @@ impl Painter {
         page: TileId,
         layers: Range<usize>,
     ) {
+        /// A page's indices are counted in steps of this. Each time that those double, it gives a head start.
+        const STEP: usize = 16_000;
         let mut bound_tile = None;
         let draws = (0..)
             .zip(&bakes.draws)
@@ -118,7 +122,7 @@ impl Painter {
         pass.set_vertex_buffer(0, self.placements.slice());
         for (index, draw) in draws {
             match &draw.subject {
-                Subject::Shapes { tile, runs, is_textured } => {
+                Subject::Shapes { tile, runs, is_textured, indices_before } => {
                     let Some([vertices, indices]) = self.triangles.get(tile.serial) else {
                         continue;
                     };
@@ -128,9 +132,15 @@ impl Painter {
                         pass.set_vertex_buffer(1, vertices.slice(..));
                         pass.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint32);
                     }
-                    bakes.runs[runs.clone()]
-                        .iter()
-                        .for_each(|run| pass.draw_indexed(run.clone(), 0, index..index + 1));
+                    let mut drawn = *indices_before;
+                    for run in &bakes.runs[runs.clone()] {
+                        pass.draw_indexed(run.clone(), 0, index..index + 1);
+                        let before = drawn / STEP;
+                        drawn += run.len();
+                        if (drawn / STEP).checked_ilog2() > before.checked_ilog2() {
+                            self.head_start.give(pass);
+                        }
+                    }
                 }
                 Subject::Picture(tile) => {
                     pass.set_pipeline(&self.pictures);
