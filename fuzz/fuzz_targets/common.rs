@@ -61,6 +61,7 @@ fn paint(style: &Style, tile: VectorTile) {
         layer.to_scene(14.0, true, 0);
     }
     let triangles = painted.tile.take_triangles().unwrap();
-let mut indices = runs.iter().flat_map(|run| &triangles.indices[run.start as usize..run.end as usize]);
-assert!(indices.all(|&index| (index as usize) < triangles.vertices.len()));
+    let mut indices =
+        runs.iter().flat_map(|run| &triangles.indices[run.start as usize..run.end as usize]);
+    assert!(indices.all(|&index| (index as usize) < triangles.vertices.len()));
 }
