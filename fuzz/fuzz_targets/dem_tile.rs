@@ -27,8 +27,8 @@ libfuzzer_sys::fuzz_target!(|input: (u8, u8, [f32; 4], [f64; 6], &[u8])| {
     snapshot.true_height_m([x, y].into()).inspect(|height_m| assert!(!height_m.is_nan()));
     snapshot.cast_ray(Ray { origin: [x, y, z].into(), direction: [east, south, up].into() }, 1e6);
     let leaf = TileId::new(3, 3, 3).unwrap();
-    let footprint =
-        snapshot.footprint(leaf, DemTile::new(leaf.ancestor_at(1)), Borders::Neighbours, |_, _| {});
-    footprint.height_range();
-    footprint.window().map(|window| (window.heights_m(8), window.slopes(8)));
+    let leaf_data =
+        snapshot.leaf_data(leaf, DemTile::new(leaf.ancestor_at(1)), Borders::Neighbours, |_, _| {});
+    leaf_data.height_range();
+    leaf_data.window().map(|window| (window.heights_m(8), window.slopes(8)));
 });
