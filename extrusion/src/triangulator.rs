@@ -48,15 +48,11 @@ impl Triangulator {
         self.triangles.clear();
         match self.fan_hub() {
             Some(hub) => {
-                let around = |step: usize| {
-                    (if hub + step < self.corners.len() {
-                        hub + step
-                    } else {
-                        hub + step - self.corners.len()
-                    }) as u32
-                };
-                let fan = (2..self.corners.len())
-                    .map(|step| [hub as u32, around(step - 1), around(step)]);
+                let count = self.corners.len();
+                let around =
+                    |index: usize| (if index < count { index } else { index - count }) as u32;
+                let fan =
+                    (hub + 2..hub + count).map(|last| [hub as u32, around(last - 1), around(last)]);
                 fan.for_each(|triangle| self.triangles.extend(triangle));
             }
             None => {

@@ -54,7 +54,6 @@ impl Painter {
 
             pictures_layout,
             sampler: linear_sampler(device),
-
             placements: GrowingBuffer::new(device, wgpu::BufferUsages::VERTEX),
             tables,
             head_start: HeadStart::new(device),
