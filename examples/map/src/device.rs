@@ -32,7 +32,7 @@ pub enum Quality {
 impl Device {
     /// The application's own device. Its handlers for errors stay as they are.
     pub fn new(adapter: wgpu::Adapter, device: wgpu::Device, queue: wgpu::Queue) -> Self {
-        if adapter.get_info().device_type == wgpu::DeviceType::Cpu {
+        if is_software(&adapter) {
             keep_freed_memory();
         }
         Self { adapter, device, queue, fault: Arc::default() }
@@ -69,9 +69,9 @@ impl Device {
             .map_err(|cause| Error::NoAdapter(cause.to_string()))?;
         // WebGPU's default limits are enough, and asking for no more keeps it so.
         let required_limits = wgpu::Limits::default().or_worse_values_from(&adapter.limits());
-        let is_software = adapter.get_info().device_type == wgpu::DeviceType::Cpu;
+
         let descriptor = wgpu::DeviceDescriptor {
-            required_features: if is_software {
+            required_features: if is_software(&adapter) {
                 adapter.features() & HeadStart::FEATURES
             } else {
                 wgpu::Features::empty()
@@ -118,12 +118,12 @@ impl Device {
 
     /// The options for drawing to `color_format` at `quality`.
     pub fn options(&self, color_format: wgpu::TextureFormat, quality: Quality) -> RendererOptions {
-        let fine = quality == Quality::Still || !self.is_software();
+        let fine = quality == Quality::Still || !is_software(&self.adapter);
         RendererOptions {
             color_format,
             depth_format: wgpu::TextureFormat::Depth32Float,
             sample_count: if fine { 4 } else { 1 },
-            filtering: match (self.is_software(), quality) {
+            filtering: match (is_software(&self.adapter), quality) {
                 (false, _) => Filtering::Anisotropic,
                 (true, Quality::Still) => Filtering::AnisotropicInShader,
                 (true, Quality::Interactive) => Filtering::Bilinear,
@@ -133,7 +133,7 @@ impl Device {
 
     /// The detail that suits this adapter at `quality`.
     pub fn detail(&self, quality: Quality) -> Detail {
-        if quality == Quality::Interactive && self.is_software() {
+        if quality == Quality::Interactive && is_software(&self.adapter) {
             Detail::SOFTWARE
         } else {
             Detail::default()
@@ -142,12 +142,12 @@ impl Device {
 
     /// About how long this adapter takes to bake a page.
     pub fn bake_cost(&self) -> Duration {
-        Duration::from_micros(if self.is_software() { 3_000 } else { 500 })
+        Duration::from_micros(if is_software(&self.adapter) { 3_000 } else { 500 })
     }
+}
 
-    fn is_software(&self) -> bool {
-        self.adapter.get_info().device_type == wgpu::DeviceType::Cpu
-    }
+fn is_software(adapter: &wgpu::Adapter) -> bool {
+    adapter.get_info().device_type == wgpu::DeviceType::Cpu
 }
 
 /// Mesa frees each frame's triangles, glibc hands their pages back, and faulting those in again takes a

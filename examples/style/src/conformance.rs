@@ -4,7 +4,7 @@ use maplibre_expr::{EvaluationContext, Value};
 use serde_json::Value as Json;
 
 use crate::property::Inputs;
-use crate::tile::mvt::read_layer;
+use crate::tile::mvt::{read_layer, value};
 
 fn read(path: &str) -> Vec<u8> {
     let folder = std::env::var("HYPSO_TEST_DATA").expect("HYPSO_TEST_DATA names the data's folder");
@@ -84,18 +84,16 @@ fn every_valid_vector_tile_gives_its_features() {
                     "{name}"
                 );
             }
-            for &[_, index] in set.features.iter().flat_map(|feature| &feature.tags) {
-                let value = &set.table.values[index as usize];
-                let expected = expected["values"][index as usize]
-                    .as_object()
-                    .unwrap()
-                    .values()
-                    .next()
-                    .unwrap();
+            let values = Vec::from_iter(layer.values().map(value));
+            for (value, expected) in values.iter().zip(list(&expected["values"])) {
+                let expected = expected.as_object().unwrap().values().next().unwrap();
                 assert!(
                     agrees(value, expected) || *value == Value::String(expected.to_string()),
                     "{name}"
                 );
+            }
+            for &[_, index] in set.features.iter().flat_map(|feature| &feature.tags) {
+                assert_eq!(set.table.values[index as usize], values[index as usize], "{name}");
             }
         }
     }

@@ -89,10 +89,7 @@ impl SymbolRecipe {
         let readers = |name: &str| {
             Vec::from_iter(self.layers_at(id).filter(|(_, layer)| layer.source_layer == name))
         };
-        let inputs = |name: &str| {
-            Some(readers(name)).filter(|all| !all.is_empty()).map(|all| inputs_of(&all))
-        };
-        mvt::for_each_layer(bytes, inputs, |name, set| builder.add(set, &readers(name)))?;
+        mvt::for_each_layer(bytes, readers, inputs_of, |set, layers| builder.add(set, layers))?;
         Ok(builder.finish())
     }
 

@@ -124,7 +124,7 @@ fn follow_first_winding(rings: &mut [Part]) {
     }
 }
 
-fn value(value: MvtValueRef<'_>) -> Value {
+pub(crate) fn value(value: MvtValueRef<'_>) -> Value {
     match value {
         MvtValueRef::String(text) => Value::String(text.to_owned()),
         MvtValueRef::Float(number) => Value::Number(number.into()),
@@ -136,11 +136,12 @@ fn value(value: MvtValueRef<'_>) -> Value {
     }
 }
 
-/// Gives `visit` each layer of a tile, by name, of which some `inputs` are read.
-pub(crate) fn for_each_layer(
+/// Gives `visit` each layer of a tile that has `readers`, with them and only their `inputs`.
+pub(crate) fn for_each_layer<T>(
     bytes: &[u8],
-    inputs: impl Fn(&str) -> Option<Inputs>,
-    mut visit: impl FnMut(&str, FeatureSet),
+    readers: impl Fn(&str) -> Vec<T>,
+    inputs: impl Fn(&[T]) -> Inputs,
+    mut visit: impl FnMut(FeatureSet, &[T]),
 ) -> Result<(), String> {
     if bytes.len() > MAX_BYTES {
         return Err("it is larger than 16 MiB".into());
@@ -152,7 +153,7 @@ pub(crate) fn for_each_layer(
         LayerName::decode(&layer[..])
             .ok()
             .filter(|layer| !layer.name.is_empty())
-            .is_none_or(|layer| inputs(&layer.name).is_some())
+            .is_none_or(|layer| !readers(&layer.name).is_empty())
     });
     let bytes = raw.encode_to_vec();
     let (tile, mut features, mut numbers) =
@@ -167,8 +168,9 @@ pub(crate) fn for_each_layer(
         }
     }
     for layer in tile.layers() {
-        if let Some(inputs) = inputs(layer.name()) {
-            visit(layer.name(), read_layer(layer, &inputs).map_err(corrupt)?);
+        let readers = readers(layer.name());
+        if !readers.is_empty() {
+            visit(read_layer(layer, &inputs(&readers)).map_err(corrupt)?, &readers);
         }
     }
     Ok(())

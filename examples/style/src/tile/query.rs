@@ -43,8 +43,12 @@ impl TileFeatures {
     /// Reads a Mapbox Vector Tile. An error says what is wrong with it.
     pub fn of_mvt(id: TileId, bytes: &[u8]) -> Result<Self, String> {
         let mut sets = FxHashMap::default();
-        let everything = |_: &str| Some(Inputs { whole_feature: true, ..Inputs::default() });
-        mvt::for_each_layer(bytes, everything, |name, set| _ = sets.insert(name.to_owned(), set))?;
+        mvt::for_each_layer(
+            bytes,
+            |name| vec![name.to_owned()],
+            |_| Inputs { whole_feature: true, ..Inputs::default() },
+            |set, names| sets.extend(names.iter().cloned().zip([set])),
+        )?;
         Ok(Self { id, sets })
     }
 

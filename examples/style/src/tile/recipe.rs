@@ -40,9 +40,8 @@ impl Recipe {
         let readers = |name: &str| {
             Vec::from_iter(self.layers.iter().filter(|layer| layer.source_layer == name))
         };
-        let inputs =
-            |name: &str| Some(readers(name)).filter(|all| !all.is_empty()).map(Inputs::of_layers);
-        mvt::for_each_layer(bytes, inputs, |name, set| tile.add(&set, &readers(name)))?;
+        let inputs = |layers: &[&Layer]| Inputs::of_layers(layers.iter().copied());
+        mvt::for_each_layer(bytes, readers, inputs, |set, layers| tile.add(&set, layers))?;
         tile.finish()
     }
 
