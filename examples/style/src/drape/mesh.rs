@@ -180,5 +180,6 @@ fn holes_that_share_a_repeated_corner_are_filled_round() {
     let mut used = mesh.triangles.indices;
     used.sort_unstable();
     used.dedup();
-    assert!((60..=4 + 60 * 3).contains(&used.len()), "{}", used.len());
+
+    assert_eq!(used.len(), 4 + 60 * 3);
 }
