@@ -42,6 +42,17 @@ pub struct Stance {
     anchors: [Vec2; 2],
 }
 
+impl Stance {
+    /// Whether [`join_across_tiles`] can change it. A host may give it only these.
+    pub fn is_cut(&self) -> bool {
+        self.anchors.into_iter().any(is_on_edge)
+    }
+}
+
+fn is_on_edge(anchor: Vec2) -> bool {
+    (anchor.cmpeq(Vec2::ZERO) | anchor.cmpeq(Vec2::ONE)).any()
+}
+
 impl Buildings {
     /// The distance between the samples of a field that suits `smooth_m`. On lidar, anything finer
     /// gives the wings of one palace different heights.
@@ -138,38 +149,38 @@ impl Buildings {
 pub fn join_across_tiles(tiles: &mut [(TileId, &mut [Option<Stance>])]) {
     /// Tiles round their corners, so two can disagree on an anchor by some of their 4,096 steps.
     const CELLS: f64 = 1_024.0;
-    let is_on_edge = |anchor: Vec2| (anchor.cmpeq(Vec2::ZERO) | anchor.cmpeq(Vec2::ONE)).any();
-    let cell = |tile: TileId, anchor: Vec2| {
-        is_on_edge(anchor).then(|| {
-            let at = ((tile.rect().min / tile.width() + anchor.as_dvec2()) * CELLS).round();
-            (tile.z(), at.x as i64, at.y as i64)
-        })
+    let mut number_of = FxHashMap::default();
+    let mut number = |tile: TileId, anchor: Vec2| {
+        let at = ((tile.rect().min / tile.width() + anchor.as_dvec2()) * CELLS).round();
+        let next = number_of.len();
+        *number_of.entry((tile.z(), at.x as i64, at.y as i64)).or_insert(next)
     };
-    let all = tiles
-        .iter_mut()
-        .flat_map(|(tile, stances)| stances.iter_mut().flatten().map(|stance| (*tile, stance)));
-    let mut cut =
-        Vec::from_iter(all.filter(|(_, stance)| stance.anchors.into_iter().any(is_on_edge)));
+    let mut cut = Vec::new();
+    for (tile, stances) in tiles {
+        cut.extend(stances.iter_mut().flatten().filter(|stance| stance.is_cut()).map(|stance| {
+            let cells = stance.anchors.map(|at| is_on_edge(at).then(|| number(*tile, at)));
+            (cells.into_iter().flatten(), stance)
+        }));
+    }
+    // Each pair of cells that touch, once.
+    let touching = Vec::from_iter(number_of.iter().flat_map(|(&(z, x, y), &own)| {
+        let later = [(z, x + 1, y), (z, x - 1, y + 1), (z, x, y + 1), (z, x + 1, y + 1)];
+        later.map(|cell| Some([own, *number_of.get(&cell)?])).into_iter().flatten()
+    }));
     // A raised part raises its building, and that raises what is joined to it.
     for _ in 0..2 {
-        let mut floors_m = FxHashMap::default();
-        for &(tile, ref stance) in &cut {
-            for key in stance.anchors.iter().filter_map(|&anchor| cell(tile, anchor)) {
-                floors_m
-                    .entry(key)
-                    .and_modify(|floor_m| *floor_m = stance.floor_m.max(*floor_m))
-                    .or_insert(stance.floor_m);
-            }
+        let mut own_m = vec![f32::MIN; number_of.len()];
+        for (cells, stance) in &cut {
+            cells.clone().for_each(|cell| own_m[cell] = own_m[cell].max(stance.floor_m));
         }
-        for &mut (tile, ref mut stance) in &mut cut {
-            let keys = stance.anchors.iter().filter_map(|&anchor| cell(tile, anchor));
-            let near =
-                keys.flat_map(|(z, x, y)| (0..9).map(move |i| (z, x + i % 3 - 1, y + i / 3 - 1)));
-            let rise_m = near
-                .filter_map(|key| floors_m.get(&key))
-                .fold(stance.floor_m, |highest_m, floor_m| floor_m.max(highest_m))
-                - stance.floor_m;
-            (stance.floor_m, stance.roof_m) = (stance.floor_m + rise_m, stance.roof_m + rise_m);
+        let mut near_m = own_m.clone();
+        for &[a, b] in &touching {
+            (near_m[a], near_m[b]) = (near_m[a].max(own_m[b]), near_m[b].max(own_m[a]));
+        }
+        for (cells, stance) in &mut cut {
+            let floor_m = cells.clone().map(|cell| near_m[cell]).fold(stance.floor_m, f32::max);
+            let rise_m = floor_m - stance.floor_m;
+            (stance.floor_m, stance.roof_m) = (floor_m, stance.roof_m + rise_m);
             stance.foot_m += if stance.is_grounded { 0.0 } else { rise_m };
         }
     }

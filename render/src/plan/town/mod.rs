@@ -134,9 +134,16 @@ impl Town {
 
     fn join(&mut self) {
         for layer in self.stands.chunk_by_mut(|a, b| a.block.layer == b.block.layer) {
-            join_across_tiles(&mut Vec::from_iter(layer.iter_mut().map(Stand::unjoined)));
+            let mut cut = Vec::from_iter(layer.iter().map(Stand::unjoined));
+            let by_tile = layer
+                .iter()
+                .zip(&mut cut)
+                .map(|(stand, cut)| (stand.block.buildings.tile(), &mut cut[..]));
+            join_across_tiles(&mut Vec::from_iter(by_tile));
             let tiles = Vec::from_iter(layer.iter().filter_map(Stand::standing_tile));
-            layer.iter_mut().for_each(|stand| stand.fill_rows(&tiles, self.version));
+            for (stand, joined) in layer.iter_mut().zip(cut) {
+                stand.take_joined(joined, &tiles, self.version);
+            }
         }
     }
 

@@ -30,11 +30,23 @@ pub(crate) struct Stand {
     exaggeration: Option<f32>,
     /// Before and after they are joined to those of other tiles.
     stances: [Vec<Option<Stance>>; 2],
+    /// The parts that joining can change.
+    cut_parts: Vec<usize>,
+    /// What `rows` owe to other tiles. `None` if they are out of date anyway.
+    neighbourhood: Option<Neighbourhood>,
     /// With its fingerprint, and the exaggeration that it was cast for.
     shadows: Option<(Shadows, u64, f32)>,
     /// By chunk. Empty for one that a finer tile has too.
     chunk_heights: Vec<HeightRange>,
     heights: HeightRange,
+}
+
+#[derive(Debug, PartialEq)]
+struct Neighbourhood {
+    /// Those of the cut parts.
+    joined: Vec<Option<Stance>>,
+    /// The tiles that stand inside its own.
+    finer: Vec<TileId>,
 }
 
 /// One part, as `buildings.wgsl` reads it.
@@ -61,6 +73,8 @@ impl Stand {
             ground,
             exaggeration,
             stances,
+            cut_parts: Vec::new(),
+            neighbourhood: None,
             shadows,
             chunk_heights,
             heights: HeightRange::EMPTY,
@@ -130,7 +144,9 @@ impl Stand {
         self.stances[0] = block.buildings.stances(ground, exaggeration, |tag| {
             Some((*block.looks.get(tag as usize)?)?.heights_m)
         });
-        self.exaggeration = Some(exaggeration);
+        let is_cut = |part: &usize| self.stances[0][*part].is_some_and(|stance| stance.is_cut());
+        self.cut_parts = (0..self.stances[0].len()).filter(is_cut).collect();
+        (self.exaggeration, self.neighbourhood) = (Some(exaggeration), None);
         true
     }
 
@@ -142,22 +158,21 @@ impl Stand {
         wants: &mut Wants,
     ) -> bool {
         let Some(((dem, snapshot), rays)) = frame.terrain().zip(shadows.rays()) else {
-            return self.shadows.take().is_some();
+            return self.shadows.take().inspect(|_| self.neighbourhood = None).is_some();
         };
         let casters = snapshot.casters(self.block.buildings.tile(), rays, wants.of(dem));
         let is_stale =
             self.shadows.as_ref().is_none_or(|(_, known, _)| *known != casters.fingerprint());
         if is_stale {
             self.shadows = Some((casters.shadows(), casters.fingerprint(), rays.exaggeration));
+            self.neighbourhood = None;
         }
         is_stale
     }
 
-    /// Its stances, as they are before they are joined.
-    pub(super) fn unjoined(&mut self) -> (TileId, &mut [Option<Stance>]) {
-        let [own, joined] = &mut self.stances;
-        joined.clone_from(own);
-        (self.block.buildings.tile(), joined)
+    /// The stances of its cut parts, as they are before they are joined.
+    pub(super) fn unjoined(&self) -> Vec<Option<Stance>> {
+        self.cut_parts.iter().map(|&part| self.stances[0][part]).collect()
     }
 
     /// Its tile, once its ground is known.
@@ -165,8 +180,30 @@ impl Stand {
         self.ground.as_ref().map(|_| self.block.buildings.tile())
     }
 
-    /// `tiles` are all those of its layer that stand.
-    pub(super) fn fill_rows(&mut self, tiles: &[TileId], version: u64) {
+    /// Takes back its [`unjoined`](Self::unjoined) stances. `tiles` are all those of its layer that stand.
+    pub(super) fn take_joined(
+        &mut self,
+        joined: Vec<Option<Stance>>,
+        tiles: &[TileId],
+        version: u64,
+    ) {
+        let tile = self.block.buildings.tile();
+        let finer = tiles.iter().copied().filter(|&other| other != tile && tile.contains(other));
+        let neighbourhood = Neighbourhood { joined, finer: finer.collect() };
+        if self.neighbourhood.as_ref() == Some(&neighbourhood) {
+            return;
+        }
+        let [own, stances] = &mut self.stances;
+        stances.clone_from(own);
+        for (&part, &joined) in self.cut_parts.iter().zip(&neighbourhood.joined) {
+            stances[part] = joined;
+        }
+        self.fill_rows(version);
+        self.measure_chunks(&neighbourhood.finer);
+        self.neighbourhood = Some(neighbourhood);
+    }
+
+    fn fill_rows(&mut self, version: u64) {
         let (BuildingTile { buildings, looks, .. }, stances) = (&self.block, &self.stances[1]);
         let row = |(part, stance): (usize, &Option<Stance>)| {
             let (Stance { foot_m, roof_m, floor_m, .. }, look) =
@@ -193,13 +230,15 @@ impl Stand {
         if rows != self.rows {
             (self.rows, self.version) = (rows, version);
         }
+    }
 
+    /// Those under one of the `finer` tiles are left out.
+    fn measure_chunks(&mut self, finer: &[TileId]) {
+        let buildings = &self.block.buildings;
         let (tile, stances) = (buildings.tile(), &mut self.stances[1]);
         let chunk_heights = buildings.mesh().chunks.iter().map(|chunk| {
             let middle = tile.to_world(chunk.bounds[0].midpoint(chunk.bounds[1]).as_dvec2());
-            let is_replaced = tiles
-                .iter()
-                .any(|other| other.z() > tile.z() && other.rect().contains_wrapped(middle));
+            let is_replaced = finer.iter().any(|other| other.rect().contains_wrapped(middle));
             let stances = stances.get_mut(chunk.parts.clone()).unwrap_or_default();
             if is_replaced {
                 // Rays pass through what is not drawn.
