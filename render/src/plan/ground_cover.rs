@@ -128,7 +128,7 @@ impl GroundCover {
             let tile = reading.dem_tile(snapshot, node.id.parent().unwrap_or(node.id));
             let request =
                 Request { tile: node.id, dem_tile: tile, borders: None, clips: reading.clips };
-            let Known { leaf_data, range, may_have_voids, .. } =
+            let Known { leaf_data, range, may_have_voids, own_tile, .. } =
                 self.known.get((dem, snapshot), request, wants.of(dem));
             if is_loading(leaf_data) {
                 return level(frame.camera.focus().z as f32);
@@ -149,8 +149,7 @@ impl GroundCover {
             // The camera can stand on finer data than this, far outside its range.
             let is_near_eye =
                 || view.eye().truncate().distance(node.rect().center()) < 1.5 * node.id.width();
-            let is_coarse =
-                reading.coarsening > 0 || leaf_data.tile().is_some_and(|own| own != tile);
+            let is_coarse = reading.coarsening > 0 || own_tile.is_some_and(|own| own != tile);
             let focus_m =
                 Some(frame.camera.focus().z as f32).filter(|_| is_coarse && leaf_data.is_pending());
             range.union(HeightRange::of(

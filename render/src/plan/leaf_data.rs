@@ -34,6 +34,7 @@ pub(crate) struct Known {
     pub(crate) range: HeightRange,
     /// What `leaf_data` says, without the cache misses of asking it.
     pub(crate) may_have_voids: bool,
+    pub(crate) own_tile: Option<DemTile>,
     pub(crate) fingerprint: u64,
     wants: std::ops::Range<usize>,
 }
@@ -74,6 +75,7 @@ impl KnownLeaves {
                 if borders.is_none() { leaf_data.height_range() } else { HeightRange::EMPTY };
             Known {
                 may_have_voids: leaf_data.may_have_voids(),
+                own_tile: leaf_data.tile(),
                 fingerprint: leaf_data.fingerprint(),
                 leaf_data,
                 range,
