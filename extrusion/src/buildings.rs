@@ -1,5 +1,5 @@
 use hypso_tilecover::glam::{DVec2, Vec2};
-use hypso_tilecover::{Rect, TileId, clip_ring};
+use hypso_tilecover::{Rect, TileId, clip_ring, z_order};
 
 use crate::anchor::{Outline, groups};
 use crate::mesh::{Builder, CHUNKS};
@@ -56,18 +56,11 @@ impl Buildings {
                 supports: footprint.supports(),
             };
             let [min, max] = part.bounds();
-            let cell = (min.midpoint(max) * CHUNKS as f32)
-                .to_array()
-                .map(|at| (at as usize).min(CHUNKS - 1));
-            members.extend(
-                (min.max_element() < 1.0 && max.min_element() > 0.0).then_some((
-                    (0..CHUNKS.ilog2())
-                        .map(|bit| (cell[0] >> bit & 1 | (cell[1] >> bit & 1) << 1) << (2 * bit))
-                        .sum::<usize>(),
-                    part,
-                    footprint,
-                )),
-            );
+            let cell =
+                (min.midpoint(max) * CHUNKS as f32).as_uvec2().min([CHUNKS as u32 - 1; 2].into());
+            if min.max_element() < 1.0 && max.min_element() > 0.0 {
+                members.push((z_order(cell.into()) as usize, part, footprint));
+            }
         }
         // Parts are large, so it pays to move each only once.
         members.sort_by_cached_key(|(chunk, ..)| *chunk);

@@ -31,7 +31,7 @@ impl Triangulator {
         // Earcut sorts holes by the slopes of their edges, and panics on an edge of no length.
         let is_new =
             |&(at, _): &(Vec2, u32)| at.is_finite() && std::mem::replace(&mut last, at) != at;
-        self.corners.extend(corners.into_iter().filter(is_new));
+        corners.into_iter().filter(is_new).for_each(|corner| self.corners.push(corner));
         if self.corners.get(start).is_some_and(|&(first, _)| first == last) {
             self.corners.pop();
         }
@@ -45,28 +45,25 @@ impl Triangulator {
 
     /// Appends the triangles of those rings, clockwise on a map, and is then ready for the next polygon.
     pub fn fill(&mut self, indices: &mut Vec<u32>) {
-        self.triangles.clear();
-        match self.fan_hub() {
-            Some(hub) => {
-                let count = self.corners.len();
-                let around =
-                    |index: usize| (if index < count { index } else { index - count }) as u32;
-                let fan =
-                    (hub + 2..hub + count).map(|last| [hub as u32, around(last - 1), around(last)]);
-                fan.for_each(|triangle| self.triangles.extend(triangle));
-            }
-            None => {
-                let points = self.corners.iter().map(|(at, _)| at.to_array());
-                self.earcut.earcut(points, &self.holes, &mut self.triangles);
-            }
-        }
-        indices.reserve(self.triangles.len());
-        for triangle in self.triangles.as_chunks::<3>().0 {
-            let corner = |which: usize| self.corners[triangle[which] as usize];
-            let (a, b, c) = (corner(0), corner(1), corner(2));
+        let mut add = |a: (Vec2, u32), b: (Vec2, u32), c: (Vec2, u32)| {
             let turn = (b.0 - a.0).perp_dot(c.0 - a.0);
             if turn != 0.0 {
-                indices.extend(if turn > 0.0 { [a.1, b.1, c.1] } else { [a.1, c.1, b.1] });
+                indices.extend_from_slice(&if turn > 0.0 {
+                    [a.1, b.1, c.1]
+                } else {
+                    [a.1, c.1, b.1]
+                });
+            }
+        };
+        if let Some(hub) = self.fan_hub() {
+            self.corners.rotate_left(hub);
+            self.corners[1..].array_windows().for_each(|&[b, c]| add(self.corners[0], b, c));
+        } else {
+            let points = self.corners.iter().map(|(at, _)| at.to_array());
+            self.earcut.earcut(points, &self.holes, &mut self.triangles);
+            for triangle in self.triangles.as_chunks::<3>().0 {
+                let [a, b, c] = triangle.map(|corner| self.corners[corner as usize]);
+                add(a, b, c);
             }
         }
         self.corners.clear();

@@ -50,6 +50,6 @@ pub use mercator::{
 };
 pub use stand_in::coarsest_descendants;
 pub use stitch::{MAX_CELLS, Stitch};
-pub use tile::{MAX_ZOOM, TileId, TileIdError, WorldTile};
+pub use tile::{MAX_ZOOM, TileId, TileIdError, WorldTile, z_order};
 pub use view::{Pinhole, Ray, View, ViewError};
 pub use walk::Lod;

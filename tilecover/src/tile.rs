@@ -231,15 +231,26 @@ impl WorldTile {
 
     /// The north-west corner's place along a Z-order curve, on which every tile is one stretch.
     pub(crate) fn z_order(self) -> u64 {
-        let spread = |index: u32| {
-            let mut bits = u64::from(index) << (MAX_ZOOM - self.id.z);
-            bits = (bits | bits << 16) & 0x0000_ffff_0000_ffff;
-            bits = (bits | bits << 8) & 0x00ff_00ff_00ff_00ff;
-            bits = (bits | bits << 4) & 0x0f0f_0f0f_0f0f_0f0f;
-            bits = (bits | bits << 2) & 0x3333_3333_3333_3333;
-            (bits | bits << 1) & 0x5555_5555_5555_5555
-        };
+        let corner = [self.id.x, self.id.y].map(|index| index << (MAX_ZOOM - self.id.z));
         let copy = u64::from(self.copy.abs_diff(i8::MIN));
-        copy << (2 * MAX_ZOOM) | spread(self.id.y) << 1 | spread(self.id.x)
+        copy << (2 * MAX_ZOOM) | z_order(corner)
     }
+}
+
+/// The place of a column and row on the Z-order curve, on which each quadtree tile is one stretch.
+///
+/// ```
+/// assert_eq!([[0, 0], [1, 0], [0, 1], [1, 1], [2, 0]].map(hypso_tilecover::z_order), [0, 1, 2, 3, 4]);
+/// ```
+#[inline]
+pub fn z_order([column, row]: [u32; 2]) -> u64 {
+    let spread = |index: u32| {
+        let mut bits = u64::from(index);
+        bits = (bits | bits << 16) & 0x0000_ffff_0000_ffff;
+        bits = (bits | bits << 8) & 0x00ff_00ff_00ff_00ff;
+        bits = (bits | bits << 4) & 0x0f0f_0f0f_0f0f_0f0f;
+        bits = (bits | bits << 2) & 0x3333_3333_3333_3333;
+        (bits | bits << 1) & 0x5555_5555_5555_5555
+    };
+    spread(row) << 1 | spread(column)
 }

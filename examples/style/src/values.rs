@@ -1,13 +1,12 @@
-use std::collections::BTreeMap;
-
 use hypso_render::Color;
 use hypso_render::tilecover::glam::Vec2;
 use maplibre_expr::{EvaluationContext, Value};
+use rustc_hash::FxHashMap;
 
 use crate::property::Property;
 
 /// Properties by their names in the style specification.
-pub(crate) type Properties = BTreeMap<&'static str, Property>;
+pub(crate) type Properties = FxHashMap<&'static str, Property>;
 
 /// A layer's properties at one zoom, and perhaps for one feature.
 ///

@@ -8,7 +8,7 @@ use hypso_render::tilecover::glam::{DVec2, Vec2};
 use hypso_render::tilecover::{Rect, TileId};
 use maplibre_expr::Value;
 use rustc_hash::FxBuildHasher;
-use smallvec::smallvec;
+use smallvec::{SmallVec, smallvec};
 
 use super::look::Class;
 use super::template::Template;
@@ -178,21 +178,20 @@ impl Builder<'_> {
             });
             low.cmple(max.as_vec2()).all() && high.cmpge(min.as_vec2()).all()
         });
-        set.retain_accepted(
-            layers.iter().map(|(_, layer)| layer),
-            self.data_id,
-            self.id.z().into(),
-        );
-        let mut groups = set.groups(&inputs_of(layers), self.data_id);
-        let mut members = vec![Vec::new(); groups.specimens.len()];
-        (0..)
-            .zip(&set.features)
-            .zip(&groups.of_feature)
-            .for_each(|(member, &group)| members[group as usize].push(member));
-
         for (rank, layer) in layers {
-            let (mut values, look_inputs) =
-                (layer.at_zoom(self.id.z().into()), Class::inputs(layer));
+            let zoom = f64::from(self.id.z());
+            let accepted =
+                set.accepted((0..set.features.len()).collect(), layer, self.data_id, zoom);
+            if accepted.is_empty() {
+                continue;
+            }
+            let mut groups =
+                set.groups_among(accepted.iter().copied(), &layer.inputs, self.data_id);
+            let mut members = vec![SmallVec::<[_; 1]>::new(); groups.specimens.len()];
+            for (&index, &group) in accepted.iter().zip(&groups.of_feature) {
+                members[group as usize].push((index as u32, &set.features[index]));
+            }
+            let (mut values, look_inputs) = (layer.at_zoom(zoom), Class::inputs(layer));
             values.context.available_images = self.recipe.sprite.images.keys().cloned().collect();
             let mut on_lines = Vec::<(Template, Vec<&Part>)>::new();
             let mut line_of_key = rustc_hash::FxHashMap::default();
@@ -200,8 +199,7 @@ impl Builder<'_> {
                 let on_missing = |name: &str| _ = self.missing_images.insert(name.to_owned());
                 let SymbolRecipe { fonts, sprite, .. } = self.recipe;
                 let template = values.with_feature(specimen, |values| {
-                    let accepts = layer.may_accept(values) && layer.accepts_at_zoom(values);
-                    accepts.then(|| Template::new(&layer.id, values, fonts, sprite, on_missing))?
+                    Template::new(&layer.id, values, fonts, sprite, on_missing)
                 });
                 let Some(mut template) = template else { continue };
                 (template.label.rank, template.label.class) =

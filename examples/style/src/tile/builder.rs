@@ -2,8 +2,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use hypso_render::extrusion::{Buildings, SpanKind};
-use hypso_render::tilecover::TileId;
 use hypso_render::tilecover::glam::Vec2;
+use hypso_render::tilecover::{TileId, z_order};
 use rustc_hash::FxHashMap;
 
 use super::features::{Feature, FeatureSet, Groups, Part, Shape};
@@ -152,7 +152,10 @@ impl Builder {
         }
         // Among shapes of one paint the order does not show, so neighbours can come together.
         for alike in shapes.chunk_by_mut(|a, b| a.1.class == b.1.class) {
-            alike.sort_by_cached_key(|(parts, _)| parts[0].points.first().copied().map(z_order));
+            alike.sort_by_cached_key(|(parts, _)| {
+                let first = parts[0].points.first().copied().unwrap_or_default();
+                z_order((16.0 * first).min(Vec2::splat(15.0)).as_uvec2().into()) as u8
+            });
         }
         let points: usize =
             shapes.iter().flat_map(|(parts, _)| *parts).map(|part| part.points.len()).sum();
@@ -193,16 +196,6 @@ impl Builder {
             spans[index].strokes.push((member.class, member.stroke));
         }
     }
-}
-
-/// A point's place on a curve through the tile's 16 by 16 cells, on which each page is one stretch.
-fn z_order(point: Vec2) -> u32 {
-    let spread = |at: f32| {
-        let bits = ((16.0 * at) as u32).min(15);
-        let bits = (bits | bits << 2) & 0x33;
-        (bits | bits << 1) & 0x55
-    };
-    spread(point.x) | spread(point.y) << 1
 }
 
 /// The features that pass the layer's filter, in the order of drawing. Their `classes` are added.

@@ -78,33 +78,27 @@ impl FeatureSet {
         specimen
     }
 
-    /// Drops the features that none of `layers` accepts at `zoom`. They are those of `tile`.
+    /// Those of the features at `indices` that `layer` accepts at `zoom`. They are those of `tile`.
     ///
     /// Names tell all features apart, but a condition on a rank or a class needs few evaluations.
-    pub(crate) fn retain_accepted<'a>(
-        &mut self,
-        layers: impl Iterator<Item = &'a Layer>,
+    pub(crate) fn accepted(
+        &self,
+        mut indices: Vec<usize>,
+        layer: &Layer,
         tile: TileId,
         zoom: f64,
-    ) {
-        let mut is_accepted = vec![false; self.features.len()];
-        for layer in layers {
-            let mut left =
-                Vec::from_iter((0..self.features.len()).filter(|&index| !is_accepted[index]));
-            let mut values = layer.at_zoom(zoom);
-            for condition in &layer.conditions {
-                let groups = self.groups_among(left.iter().copied(), &condition.inputs, tile);
-                let meets = Vec::from_iter(groups.specimens.into_iter().map(|specimen| {
-                    values.context.feature = specimen;
-                    condition.evaluate(&values.context).is_truthy()
-                }));
-                let mut of_feature = groups.of_feature.into_iter();
-                left.retain(|_| of_feature.next().is_some_and(|group| meets[group as usize]));
-            }
-            left.into_iter().for_each(|index| is_accepted[index] = true);
+    ) -> Vec<usize> {
+        let mut values = layer.at_zoom(zoom);
+        for condition in &layer.conditions {
+            let groups = self.groups_among(indices.iter().copied(), &condition.inputs, tile);
+            let meets = Vec::from_iter(groups.specimens.into_iter().map(|specimen| {
+                values.context.feature = specimen;
+                condition.evaluate(&values.context).is_truthy()
+            }));
+            let mut of_feature = groups.of_feature.into_iter();
+            indices.retain(|_| of_feature.next().is_some_and(|group| meets[group as usize]));
         }
-        let mut is_accepted = is_accepted.into_iter();
-        self.features.retain(|_| is_accepted.next() == Some(true));
+        indices
     }
 
     /// Groups the features, which are those of `tile`, by `inputs`.
@@ -112,7 +106,8 @@ impl FeatureSet {
         self.groups_among(0..self.features.len(), inputs, tile)
     }
 
-    fn groups_among(
+    /// The same for those at `indices`.
+    pub(crate) fn groups_among(
         &self,
         indices: impl Iterator<Item = usize>,
         inputs: &Inputs,
@@ -120,20 +115,23 @@ impl FeatureSet {
     ) -> Groups {
         let is_read: Vec<_> = self.table.keys.iter().map(|key| inputs.reads_key(key)).collect();
         let (mut group_of, mut signature) =
-            (FxHashMap::default(), SmallVec::<[[u32; 2]; 4]>::new());
+            (FxHashMap::<SmallVec<[[u32; 2]; 4]>, u32>::default(), Vec::new());
         let mut specimens = Vec::new();
         let of_feature = indices.map(|index| {
             let feature = &self.features[index];
             signature.clear();
             signature
                 .push([feature.shape as u32, if inputs.whole_feature { index as u32 } else { 0 }]);
-            signature
-                .extend(feature.tags.iter().copied().filter(|[key, _]| is_read[*key as usize]));
-            group_of.get(&signature).copied().unwrap_or_else(|| {
+            feature
+                .tags
+                .iter()
+                .filter(|[key, _]| is_read[*key as usize])
+                .for_each(|&tag| signature.push(tag));
+            group_of.get(&signature[..]).copied().unwrap_or_else(|| {
                 let specimen =
                     self.specimen(feature, &signature[1..], inputs.geometry.then_some(tile));
                 specimens.push(specimen);
-                *group_of.entry(signature.clone()).or_insert(specimens.len() as u32 - 1)
+                *group_of.entry(signature[..].into()).or_insert(specimens.len() as u32 - 1)
             })
         });
         Groups { of_feature: of_feature.collect(), specimens }

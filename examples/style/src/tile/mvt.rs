@@ -5,6 +5,7 @@ use hypso_render::tilecover::glam::Vec2;
 use maplibre_expr::Value;
 
 use prost::Message;
+use prost::bytes::Bytes;
 use smallvec::{SmallVec, smallvec};
 
 use super::features::{Feature, FeatureSet, Part, Shape, Table};
@@ -20,8 +21,8 @@ const MAX_BYTES: usize = 16 << 20;
 /// A tile's layers, unread. The reader indexes all that it is given, so it gets only those in use.
 #[derive(Message)]
 struct RawLayers {
-    #[prost(bytes = "vec", repeated, tag = "3")]
-    layers: Vec<Vec<u8>>,
+    #[prost(bytes = "bytes", repeated, tag = "3")]
+    layers: Vec<Bytes>,
 }
 
 #[derive(Message)]
@@ -147,7 +148,8 @@ pub(crate) fn for_each_layer<T>(
         return Err("it is larger than 16 MiB".into());
     }
     let corrupt = |cause: String| format!("it is not a valid vector tile ({cause})");
-    let mut raw = RawLayers::decode(bytes).map_err(|cause| corrupt(cause.to_string()))?;
+    let mut raw = RawLayers::decode(Bytes::copy_from_slice(bytes))
+        .map_err(|cause| corrupt(cause.to_string()))?;
     // One with no name stays, for the reader to refuse.
     raw.layers.retain(|layer| {
         LayerName::decode(&layer[..])
