@@ -34,6 +34,7 @@ mod border;
 mod codec;
 mod coverage;
 mod encoding;
+mod extremes;
 mod grid;
 mod leaf_data;
 mod pyramid;

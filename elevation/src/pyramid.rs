@@ -1,6 +1,8 @@
 use fearless_simd::{Level, dispatch};
 use hypso_tilecover::HeightRange;
 
+use crate::extremes::{range_of_columns, scan_columns};
+
 /// The side of the smallest blocks, in samples.
 const BLOCK_PX: usize = 8;
 
@@ -60,19 +62,10 @@ fn scan_blocks(side: usize, heights_m: &[f32], blocks: &mut [HeightRange]) -> bo
         |block: usize| (block * BLOCK_PX).saturating_sub(1)..((block + 1) * BLOCK_PX + 1).min(side);
     let (mut lows, mut highs, mut has_voids) = (vec![0.0; side], vec![0.0; side], false);
     for (y, blocks) in blocks.chunks_exact_mut(1 << max_depth(side)).enumerate() {
-        // Down the columns first, which is nearly all of the work and vectorises.
-        lows.fill(f32::INFINITY);
-        highs.fill(f32::NEG_INFINITY);
-        for row in with_apron(y).map(|row| &heights_m[row * side..][..side]) {
-            for ((low, high), &height_m) in lows.iter_mut().zip(&mut highs).zip(row) {
-                // With `if`, these would become masked stores, which AMD's processors run very slowly.
-                (*low, *high) = (low.min(height_m), high.max(height_m));
-                has_voids |= height_m.is_nan();
-            }
-        }
+        let rows = with_apron(y).map(|row| &heights_m[row * side..][..side]);
+        has_voids |= scan_columns(rows, [&mut lows, &mut highs]);
         for (x, block) in blocks.iter_mut().enumerate() {
-            let columns = with_apron(x).map(|column| HeightRange::new(lows[column], highs[column]));
-            *block = columns.fold(HeightRange::EMPTY, HeightRange::union);
+            *block = range_of_columns([&lows[with_apron(x)], &highs[with_apron(x)]]);
         }
     }
     has_voids

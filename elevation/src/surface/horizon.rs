@@ -2,6 +2,7 @@ use hypso_tilecover::glam::{DVec2, Vec2, Vec3};
 use hypso_tilecover::{HeightRange, View};
 
 use super::Patch;
+use crate::extremes::{range_of_columns, scan_columns};
 
 /// The cells along the side of the blocks that a patch is culled by.
 pub const BLOCK_CELLS: u32 = 16;
@@ -139,19 +140,9 @@ impl Patch {
             let rows = self.heights_m[(block / count * side + block % count) * cells..]
                 .chunks(side)
                 .take(cells + 1);
-            // Down the columns first, which vectorises.
-            const COLUMNS: usize = BLOCK_CELLS as usize + 1;
-            let (mut lows, mut highs, mut is_whole) =
-                ([f32::INFINITY; COLUMNS], [f32::NEG_INFINITY; COLUMNS], true);
-            for row in rows {
-                for ((low, high), &m) in lows.iter_mut().zip(&mut highs).zip(&row[..=cells]) {
-                    (*low, *high) = (low.min(m), high.max(m));
-                    is_whole &= !m.is_nan();
-                }
-            }
-            let columns =
-                lows.into_iter().zip(highs).map(|(low, high)| HeightRange::new(low, high));
-            (columns.fold(HeightRange::EMPTY, HeightRange::union), is_whole)
+            let [mut lows, mut highs] = [[0.0; BLOCK_CELLS as usize + 1]; 2];
+            let has_voids = scan_columns(rows.map(|row| &row[..=cells]), [&mut lows, &mut highs]);
+            (range_of_columns([&lows, &highs]), !has_voids)
         }));
         self.range =
             self.blocks.iter().fold(HeightRange::EMPTY, |all, (range, _)| all.union(*range));
