@@ -38,6 +38,27 @@ impl Device {
         Self { adapter, device, queue, fault: Arc::default() }
     }
 
+    /// What to ask `adapter` for. Any device will do, but on a software rasteriser this one is faster and smaller.
+    pub fn descriptor(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {
+        let for_gpu = wgpu::DeviceDescriptor {
+            // WebGPU's default limits are enough, and asking for no more keeps it so.
+            required_limits: wgpu::Limits::default().or_worse_values_from(&adapter.limits()),
+            memory_hints: wgpu::MemoryHints::MemoryUsage,
+            ..Default::default()
+        };
+        if !is_software(adapter) {
+            return for_gpu;
+        }
+        wgpu::DeviceDescriptor {
+            required_features: adapter.features() & HeadStart::FEATURES,
+            // A large block that is nearly empty again still holds all the memory that was touched.
+            memory_hints: wgpu::MemoryHints::Manual {
+                suballocated_device_memory_block_size: 4 << 20..4 << 20,
+            },
+            ..for_gpu
+        }
+    }
+
     /// Opens the best adapter, with no window.
     pub fn headless() -> Result<Self, Error> {
         let on = |backends: wgpu::Backends| {
@@ -67,21 +88,9 @@ impl Device {
         };
         let adapter = pollster::block_on(instance.request_adapter(&options))
             .map_err(|cause| Error::NoAdapter(cause.to_string()))?;
-        // WebGPU's default limits are enough, and asking for no more keeps it so.
-        let required_limits = wgpu::Limits::default().or_worse_values_from(&adapter.limits());
-
-        let descriptor = wgpu::DeviceDescriptor {
-            required_features: if is_software(&adapter) {
-                adapter.features() & HeadStart::FEATURES
-            } else {
-                wgpu::Features::empty()
-            },
-            required_limits,
-            memory_hints: wgpu::MemoryHints::MemoryUsage,
-            ..Default::default()
-        };
-        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
-            .map_err(|cause| Error::Gpu(cause.to_string()))?;
+        let (device, queue) =
+            pollster::block_on(adapter.request_device(&Self::descriptor(&adapter)))
+                .map_err(|cause| Error::Gpu(cause.to_string()))?;
         let fault = Arc::new(OnceLock::new());
         let (lost, failed) = (fault.clone(), fault.clone());
         device.set_device_lost_callback(move |_, cause| {

@@ -1,5 +1,6 @@
 //! The `hypso` command: MapLibre styles on 3D terrain.
 
+mod allocator;
 mod args;
 mod camera_args;
 mod commands;
@@ -70,6 +71,7 @@ enum Command {
 }
 
 fn main() -> ExitCode {
+    allocator::tune();
     let result = match Cli::parse_from(std::env::args_os().map(numbers::shield_negative)).command {
         Command::Render(args) => args.run(),
         Command::View(args) => args.run(),

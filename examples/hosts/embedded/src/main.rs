@@ -73,7 +73,8 @@ impl App {
             compatible_surface: Some(&surface),
             ..Default::default()
         }))?;
-        let (device, queue) = pollster::block_on(adapter.request_device(&Default::default()))?;
+        let (device, queue) =
+            pollster::block_on(adapter.request_device(&Device::descriptor(&adapter)))?;
         let config = surface
             .get_default_config(&adapter, 1, 1)
             .ok_or("the adapter cannot draw to the window")?;
