@@ -4,15 +4,15 @@
 use std::time::Duration;
 
 use criterion::{Criterion, criterion_group, criterion_main};
-use hypso_benches::{CENTER, Settled, scatter};
+use hypso_benches::{CENTER, SIZES_PX, Settled, scatter};
 use hypso_render::camera::{Gesture, Orbit, Rig, Track};
 use hypso_render::prefetch::Queue;
-use hypso_render::tilecover::LonLat;
-use hypso_render::tilecover::{Cover, HeightRange, Lod, Priority, TileId};
+use hypso_render::tilecover::glam::DVec2;
+use hypso_render::tilecover::{Cover, HeightRange, Lod, LonLat, Priority, TileId};
 
 fn cover(criterion: &mut Criterion) {
-    for (width_px, height_px) in [(1280, 720), (3840, 2160)] {
-        let mut settled = Settled::new(width_px, height_px);
+    for size_px @ [width_px, height_px] in SIZES_PX {
+        let mut settled = Settled::new(size_px);
         let mut turn = || {
             let orbit = settled.camera.orbit();
             settled
@@ -51,19 +51,27 @@ fn queue(criterion: &mut Criterion) {
     }
 }
 
-fn camera(criterion: &mut Criterion) {
-    let Settled { camera, scene, store, mut planner } = Settled::new(1280, 720);
-    let (mut rig, dems, mut now) = (Rig::new(camera), [store.snapshot()], Duration::ZERO);
-    rig.steer(Gesture::Grab([640.0, 500.0].into()), now);
-    let mut pixels = [[650.0, 510.0], [640.0, 500.0]].into_iter().cycle();
-    criterion.bench_function("camera/one step of a drag, with clearance", |b| {
-        b.iter(|| {
-            now += Duration::from_millis(16);
-            rig.steer(Gesture::DragTo(pixels.next().unwrap().into()), now);
-            rig.update(now, &mut planner.ground(&scene, &dems)).clearance_m()
-        });
-    });
+fn drag(criterion: &mut Criterion) {
+    for size_px @ [width_px, height_px] in SIZES_PX {
+        let Settled { camera, scene, store, mut planner } = Settled::new(size_px);
+        let grabbed = DVec2::new(0.5, 0.7) * DVec2::from(size_px.map(f64::from));
+        let (mut rig, dems, mut now) = (Rig::new(camera), [store.snapshot()], Duration::ZERO);
+        rig.steer(Gesture::Grab(grabbed), now);
+        let mut pixels = [grabbed + 10.0, grabbed].into_iter().cycle();
+        criterion.bench_function(
+            &format!("camera/one step of a drag at {width_px}x{height_px}"),
+            |b| {
+                b.iter(|| {
+                    now += Duration::from_millis(16);
+                    rig.steer(Gesture::DragTo(pixels.next().unwrap()), now);
+                    rig.update(now, &mut planner.ground(&scene, &dems)).clearance_m()
+                });
+            },
+        );
+    }
+}
 
+fn track(criterion: &mut Criterion) {
     for count in [10_000, 100_000] {
         let along = |i: u32| f64::from(i) / f64::from(count);
         let points = Vec::from_iter(
@@ -75,5 +83,5 @@ fn camera(criterion: &mut Criterion) {
     }
 }
 
-criterion_group!(benches, cover, queue, camera);
+criterion_group!(benches, cover, queue, drag, track);
 criterion_main!(benches);

@@ -8,8 +8,10 @@ use hypso_render::tilecover::glam::Vec2;
 
 fn buildings(criterion: &mut Criterion) {
     for count in [3_500, 35_000] {
+        // They cover the same share of the tile, and do not overlap.
+        let radius = 0.25 / (count as f32).sqrt();
         let ring = |center: Vec2| {
-            (0..8).map(|corner| center + 0.002 * Vec2::from_angle(0.785 * corner as f32)).collect()
+            (0..8).map(|corner| center + radius * Vec2::from_angle(0.785 * corner as f32)).collect()
         };
         let footprints = Vec::from_iter(
             scatter().take(count).map(|uv| Footprint::new(vec![ring(uv.as_vec2())])),
@@ -27,7 +29,8 @@ fn buildings(criterion: &mut Criterion) {
 
 fn spans(criterion: &mut Criterion) {
     for count in [200, 2_000] {
-        let line = |uv| [uv, uv + 0.02].map(|uv| home(14).to_world(uv));
+        let reach = 0.28 / (count as f64).sqrt();
+        let line = |uv| [uv, uv + reach].map(|uv| home(14).to_world(uv));
         let pieces = || {
             scatter()
                 .take(count)

@@ -2,11 +2,11 @@
 #![allow(missing_docs)]
 
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
-use hypso_benches::{Settled, label_view};
+use hypso_benches::{SIZES_PX, Settled, label_view};
 use hypso_render::labels::{Label, Placer, Terrain};
 
 fn place(criterion: &mut Criterion) {
-    let settled = Settled::new(1280, 720);
+    let settled = Settled::new(SIZES_PX[0]);
     let (camera, surface) = (&settled.camera, settled.planner.last_plan().surface());
     for count in [5_000, 50_000] {
         let mut scene = label_view(camera, surface, count);

@@ -17,6 +17,9 @@ use hypso_render::{Color, Frame, Hillshade, Layer, Planner, Scene};
 /// Where the benchmarks look.
 pub const CENTER: LonLat = LonLat::new(11.4, 47.265);
 
+/// A usual picture's size, and one of ten times its pixels.
+pub const SIZES_PX: [[u32; 2]; 2] = [[1280, 720], [4048, 2277]];
+
 /// The tile of zoom `z` that holds the centre.
 pub fn home(z: u8) -> TileId {
     TileId::at(CENTER.to_world(), z).expect("the centre is on the map")
@@ -81,7 +84,7 @@ pub struct Settled {
 
 impl Settled {
     /// The view at zoom 12 and pitch 75, in a picture of this size.
-    pub fn new(width_px: u32, height_px: u32) -> Self {
+    pub fn new([width_px, height_px]: [u32; 2]) -> Self {
         let orbit = Orbit { center: CENTER, zoom: 12.0, pitch_deg: 75.0, ..Orbit::default() };
         let camera = Viewport::new(width_px, height_px, 1.0)
             .and_then(|viewport| Camera::new(orbit, viewport));
