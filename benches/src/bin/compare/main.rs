@@ -1,5 +1,6 @@
 //! Runs hypso and MapLibre GL JS in turn, and prints the table of ratios. `benches/compare` starts it.
 
+mod inputs;
 mod kernels;
 
 use std::path::{Path, PathBuf};
@@ -23,15 +24,16 @@ const FIGURES: [(&str, &str, &str, f64); 7] = [
 
 fn main() -> Result<()> {
     let mut arguments = std::env::args().skip(1);
-    let peer =
-        PathBuf::from(arguments.next().context("usage: compare PEER_FOLDER [SCENE | kernels]...")?);
+    let peer = PathBuf::from(
+        arguments.next().context("usage: compare PEER_FOLDER [SCENE | kernels | inputs]...")?,
+    );
     let chosen = Vec::from_iter(arguments);
     let is_chosen = |name: &str| chosen.is_empty() || chosen.iter().any(|word| word == name);
 
     println!("| work | hypso | MapLibre | ratio | target |\n|---|---|---|---|---|");
-    let mut notes = Vec::new();
+    let (hypso, mut notes) = (std::env::current_exe()?.with_file_name("hypso"), Vec::new());
     for scene in SCENES.into_iter().filter(|scene| is_chosen(scene)) {
-        notes.push(compare_flight(&peer, scene)?);
+        notes.push(compare_flight(&hypso, &peer, scene)?);
     }
     if is_chosen("kernels") {
         kernels::compare(&peer)?;
@@ -40,23 +42,25 @@ fn main() -> Result<()> {
         "\n| flight | median draws | frames with a hole | DEM loads; tiles | from cold: DEM loads; tiles drawn | mean difference from settled, of 255; worst frame |\n|---|---|---|---|---|---|"
     );
     println!("{}", notes.join("\n"));
+    if is_chosen("inputs") {
+        inputs::print_table(&hypso, &peer)?;
+    }
     Ok(())
 }
 
 /// Prints a flight's rows, and returns its row of counts.
-fn compare_flight(peer: &Path, scene: &str) -> Result<String> {
+fn compare_flight(hypso: &Path, peer: &Path, scene: &str) -> Result<String> {
     let [style, path] =
         ["style", "flight"].map(|kind| peer.join(format!("scenes/{scene}.{kind}.json")));
     let fly = |program: &Path, more: &[&str]| {
         report_of(Command::new(program).arg("fly").arg(&style).arg("--path").arg(&path).args(more))
     };
-    let hypso = std::env::current_exe()?.with_file_name("hypso");
 
     // hypso runs before and after, so that a machine that drifts favours neither.
-    let before = fly(&hypso, &[])?;
+    let before = fly(hypso, &[])?;
     let mut theirs = fly(&peer.join("run"), &["--no-anisotropy"])?;
     theirs["cold"] = fly(&peer.join("run"), &["--no-anisotropy", "--cold"])?;
-    let after = fly(&hypso, &[])?;
+    let after = fly(hypso, &[])?;
     for (name, our_field, their_field, target) in FIGURES {
         let ours = number(&before, our_field)?.midpoint(number(&after, our_field)?);
         print_row(&format!("{scene}: {name}"), ours, number(&theirs, their_field)?, target);
@@ -64,7 +68,7 @@ fn compare_flight(peer: &Path, scene: &str) -> Result<String> {
 
     let frames = tempfile::tempdir()?;
     let folder = frames.path().to_str().context("the temporary folder's name is not UTF-8")?;
-    fly(&hypso, &["--frames-out", folder])?;
+    fly(hypso, &["--frames-out", folder])?;
     let differences = differences_from_settled(&style, &path, frames.path())?;
     let [loads, drawn] = kernels::cold_dem_counts(&style, &path)?;
     Ok(format!(
@@ -110,8 +114,12 @@ fn number(report: &Value, field: &str) -> Result<f64> {
     report.pointer(field).and_then(Value::as_f64).with_context(|| format!("no {field} in {report}"))
 }
 
+/// To three figures, or whole.
+fn short(value: f64) -> String {
+    format!("{value:.*}", (2.0 - value.log10().floor()).max(0.0) as usize)
+}
+
 fn print_row(work: &str, ours: f64, theirs: f64, target: f64) {
-    let short = |value: f64| format!("{value:.*}", (2.0 - value.log10().floor()).max(0.0) as usize);
     let verdict = if theirs / ours >= target { "" } else { ", missed" };
     println!(
         "| {work} | {} | {} | {} | {}{verdict} |",
