@@ -3,7 +3,7 @@
 /// Call it before any thread starts.
 ///
 /// By default a tile's triangles come from its loader's heap, and stay there as a hole once they
-/// are uploaded. In a town the holes are a fifth of the program's memory.
+/// are uploaded. In a town the holes come to 100 MiB.
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 #[expect(unsafe_code, reason = "no safe crate wraps `mallopt`")]
 pub fn tune() {
