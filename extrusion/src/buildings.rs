@@ -18,7 +18,7 @@ pub struct Buildings {
 }
 
 /// A footprint that has some area in the tile.
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub(crate) struct Part {
     pub(crate) tag: u32,
     pub(crate) building: usize,
@@ -41,7 +41,7 @@ impl Buildings {
         let footprints = Vec::from_iter(footprints.into_iter().filter_map(Footprint::tidied));
         let (firsts, mut outlines, mut building_of) =
             (groups(&footprints), Vec::new(), vec![0; footprints.len()]);
-        let (mut all_parts, mut order) = (Vec::with_capacity(footprints.len()), Vec::new());
+        let mut members = Vec::with_capacity(footprints.len());
         for (index, footprint) in footprints.iter().enumerate() {
             building_of[index] =
                 if firsts[index] == index { outlines.len() } else { building_of[firsts[index]] };
@@ -59,18 +59,17 @@ impl Buildings {
             let cell =
                 (min.midpoint(max) * CHUNKS as f32).as_uvec2().min([CHUNKS as u32 - 1; 2].into());
             if min.max_element() < 1.0 && max.min_element() > 0.0 {
-                order.push(z_order(cell.into()) << 32 | index as u64);
+                members.push((z_order(cell.into()) as usize, part, footprint));
             }
-            all_parts.push(part);
         }
-        // Parts are large, so only their chunks and indices are sorted.
-        order.sort_unstable();
+        // Parts are large, so it pays to move each only once.
+        members.sort_by_cached_key(|(chunk, ..)| *chunk);
 
-        let corners = footprints.iter().flat_map(|footprint| &footprint.rings).map(Vec::len).sum();
-        let (mut mesh, mut parts) = (Builder::new(corners), Vec::with_capacity(order.len()));
+        let corners =
+            members.iter().flat_map(|(.., footprint)| &footprint.rings).map(Vec::len).sum();
+        let (mut mesh, mut parts) = (Builder::new(corners), Vec::with_capacity(members.len()));
         let mut last_chunk = None;
-        for (chunk, index) in order.iter().map(|&key| ((key >> 32) as usize, key as u32 as usize)) {
-            let (part, footprint) = (all_parts[index], &footprints[index]);
+        for (chunk, part, footprint) in members {
             let [min, max] = part.bounds();
             let clipped = (min.min_element() < 0.0 || max.max_element() > 1.0)
                 .then(|| Vec::from_iter(footprint.rings.iter().map(|ring| in_tile(ring))));
