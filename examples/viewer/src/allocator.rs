@@ -8,7 +8,8 @@
 #[expect(unsafe_code, reason = "no safe crate wraps `mallopt`")]
 pub fn tune() {
     use nix::libc::{M_MMAP_THRESHOLD, M_TRIM_THRESHOLD, mallopt};
-    // Smaller blocks are kept: a software rasteriser takes and frees 40 MB of them in each frame.
+    // Blocks up to a 512 px grid are kept, and so are the 40 MB that a software rasteriser takes and
+    // frees in each frame. These fixed limits replace those that `Device::new` nudges up.
     for (setting, bytes) in [(M_MMAP_THRESHOLD, 1_200_000), (M_TRIM_THRESHOLD, 64 << 20)] {
         // SAFETY: It takes two integers, and no other thread is allocating.
         unsafe { mallopt(setting, bytes) };

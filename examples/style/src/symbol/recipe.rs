@@ -180,8 +180,7 @@ impl Builder<'_> {
         });
         for (rank, layer) in layers {
             let zoom = f64::from(self.id.z());
-            let accepted =
-                set.accepted((0..set.features.len()).collect(), layer, self.data_id, zoom);
+            let accepted = set.accepted(layer, self.data_id, zoom);
             if accepted.is_empty() {
                 continue;
             }

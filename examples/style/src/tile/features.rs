@@ -78,17 +78,12 @@ impl FeatureSet {
         specimen
     }
 
-    /// Those of the features at `indices` that `layer` accepts at `zoom`. They are those of `tile`.
+    /// The indices of the features that `layer` accepts at `zoom`. They are those of `tile`.
     ///
     /// Names tell all features apart, but a condition on a rank or a class needs few evaluations.
-    pub(crate) fn accepted(
-        &self,
-        mut indices: Vec<usize>,
-        layer: &Layer,
-        tile: TileId,
-        zoom: f64,
-    ) -> Vec<usize> {
-        let mut values = layer.at_zoom(zoom);
+    pub(crate) fn accepted(&self, layer: &Layer, tile: TileId, zoom: f64) -> Vec<usize> {
+        let (mut indices, mut values) =
+            (Vec::from_iter(0..self.features.len()), layer.at_zoom(zoom));
         for condition in &layer.conditions {
             let groups = self.groups_among(indices.iter().copied(), &condition.inputs, tile);
             let meets = Vec::from_iter(groups.specimens.into_iter().map(|specimen| {

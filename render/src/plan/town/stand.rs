@@ -158,7 +158,11 @@ impl Stand {
         wants: &mut Wants,
     ) -> bool {
         let Some(((dem, snapshot), rays)) = frame.terrain().zip(shadows.rays()) else {
-            return self.shadows.take().inspect(|_| self.neighbourhood = None).is_some();
+            let had_shadows = self.shadows.take().is_some();
+            if had_shadows {
+                self.neighbourhood = None;
+            }
+            return had_shadows;
         };
         let casters = snapshot.casters(self.block.buildings.tile(), rays, wants.of(dem));
         let is_stale =
